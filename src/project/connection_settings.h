@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "project/diagnostics.h"
+
+namespace tidemark {
+
+struct DuckDbSettings {
+    std::filesystem::path file;  // Absolute.
+    std::string memory_limit;    // Empty leaves DuckDB's default.
+    int threads = 0;             // 0 leaves DuckDB's default.
+};
+
+// An empty field is left to `url`, and then to libpq's variables and files.
+struct PostgresSettings {
+    std::string url;
+    std::string host;
+    std::string port;
+    std::string user;
+    std::string password;
+    std::string database;
+    std::string sslmode;
+    std::string connect_timeout;
+    std::string application_name;
+    std::optional<int> max_connections;
+};
+
+// A connection that the command uses, with the environment's values filled in.
+struct ConnectionSettings {
+    Located name;
+    std::variant<DuckDbSettings, PostgresSettings> database;
+    // Lower case, unless the file gives the name in double quotes of its own.
+    std::string target_schema;
+    std::string stage_schema;
+    std::string metadata_schema;
+    std::string timezone = "UTC";
+};
+
+}  // namespace tidemark

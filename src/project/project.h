@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/connection_settings.h"
+#include "project/diagnostics.h"
+#include "project/entity.h"
+
+namespace tidemark {
+
+// What the project's files declare, with defaults applied and references between them resolved.
+struct Project {
+    std::filesystem::path folder;
+    ConnectionSettings warehouse;
+    std::vector<Entity> entities;
+    std::vector<Relationship> relationships;
+};
+
+// Reports every mistake that can be seen without a database. Whatever has one is left out, and the rest is returned,
+// so that `check` can go on to bind it. Gives nothing only when the warehouse's connection is unusable.
+// `connection` is the command line's choice of warehouse, or empty.
+std::optional<Project> read_project(const std::filesystem::path& folder, const std::string& connection,
+                                    Diagnostics& diagnostics);
+
+// Reads no more than it takes to find the warehouse, so that `sql` works beside a half-written model.
+std::optional<ConnectionSettings> read_warehouse(const std::filesystem::path& folder, const std::string& connection,
+                                                 Diagnostics& diagnostics);
+
+}  // namespace tidemark
