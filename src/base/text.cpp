@@ -111,7 +111,11 @@ std::string did_you_mean(std::string_view typed, const std::vector<std::string>&
 }
 
 std::string digest(std::string_view text) {
-    return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+    return fmt::format("{:016x}", static_cast<std::uint64_t>(digest_number(text)));
+}
+
+std::int64_t digest_number(std::string_view text) {
+    return static_cast<std::int64_t>(XXH3_64bits(text.data(), text.size()));
 }
 
 }  // namespace tidemark

@@ -25,5 +25,7 @@ std::string did_you_mean(std::string_view typed, const std::vector<std::string>&
 
 // 16 hexadecimal digits. Warehouses store these, so the function must never change.
 std::string digest(std::string_view text);
+// The same 64 bits as a number.
+std::int64_t digest_number(std::string_view text);
 
 }  // namespace tidemark
