@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(tidemark VERSION 0.1.0 LANGUAGES CXX)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Toolchain)
+include(EmbedFiles)
+
+find_package(CLI11 REQUIRED)
+find_package(DuckDB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PostgreSQL REQUIRED)
+find_package(Threads REQUIRED)
+# Archives come first, because each shared library adds to the start-up time of every command.
+find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE examples CONFIGURE_DEPENDS examples/*)
+# What running an example in place leaves behind is not part of it.
+list(FILTER examples EXCLUDE REGEX "\\.duckdb(\\.wal|\\.tmp/.*)?$")
+embed_files("${PROJECT_BINARY_DIR}/generated/embedded_files.cpp" ${examples})
+
+add_executable(tidemark ${sources} "${PROJECT_BINARY_DIR}/generated/embedded_files.cpp")
+target_include_directories(tidemark PRIVATE src)
+target_compile_definitions(tidemark PRIVATE TIDEMARK_VERSION="${PROJECT_VERSION}")
+target_compile_options(tidemark PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
+target_link_libraries(tidemark PRIVATE
+    CLI11::CLI11
+    DuckDB::DuckDB
+    fmt::fmt
+    nlohmann_json::nlohmann_json
+    PostgreSQL::PostgreSQL
+    Threads::Threads
+    ${XXHASH_LIBRARY}
+    ${YAML_CPP_LIBRARY})
