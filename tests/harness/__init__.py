@@ -1,0 +1,1 @@
+"""Drives the built program against real databases. docs/testing.md describes it."""

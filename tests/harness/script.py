@@ -1,0 +1,60 @@
+"""Splits a text script into cases and steps. docs/testing.md has the format."""
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+
+from harness.project import ENGINES
+
+STEP = re.compile(r"(?:\[(?P<engines>[^\]]+)\] +)?(?P<directive>\S+) *(?P<argument>.*)")
+
+
+@dataclass
+class Step:
+    place: str  # "file:line"
+    engines: tuple[str, ...]
+    directive: str
+    argument: str
+    indented_lines: list[str] = field(default_factory=list)
+
+    @property
+    def body(self) -> str:
+        return textwrap.dedent("\n".join(self.indented_lines)).strip("\n")
+
+
+@dataclass
+class Case:
+    name: str
+    engines: tuple[str, ...]
+    steps: list[Step]
+
+
+def parse_steps(text: str, file_name: str) -> list[Step]:
+    steps: list[Step] = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        place = f"{file_name}:{number}"
+        match = STEP.fullmatch(line.rstrip())
+        if line.startswith("#"):
+            continue
+        if match:
+            engines = tuple(match["engines"].split()) if match["engines"] else ENGINES
+            assert set(engines) <= set(ENGINES), f"{place}: the engines are {', '.join(ENGINES)}"
+            steps.append(Step(place, engines, match["directive"], match["argument"]))
+        elif steps:
+            steps[-1].indented_lines.append(line)
+        else:
+            assert not line.strip(), f"{place}: an indented line must follow a directive"
+    return steps
+
+
+def parse_cases(text: str, file_name: str) -> list[Case]:
+    """Each case begins with the steps that stand before the file's first `case`."""
+    shared: list[Step] = []
+    cases: list[Case] = []
+    for step in parse_steps(text, file_name):
+        if step.directive == "case":
+            cases.append(Case(step.argument, step.engines, list(shared)))
+        else:
+            (cases[-1].steps if cases else shared).append(step)
+    assert cases, f"{file_name}: there is no `case`"
+    return cases
