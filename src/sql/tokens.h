@@ -15,8 +15,8 @@ struct Token {
         QuotedName,  // "name" or `name`
         String,      // 'text', E'text' or $tag$text$tag$
         Number,
-        Symbol,      // One character of punctuation.
-        Unclosed,    // A string, quoted name or comment that runs to the end of the text.
+        Symbol,    // One character of punctuation.
+        Unclosed,  // A string, quoted name or comment that runs to the end of the text.
     };
 
     Kind kind = Kind::Symbol;
@@ -40,6 +40,9 @@ std::size_t closing_bracket(const std::vector<Token>& tokens, std::size_t open);
 
 // `text` without the comments, blanks and semicolons at its end, so that more SQL can follow on the same line.
 std::string_view without_trailer(std::string_view text);
+
+// The statements of a script, without their semicolons and without empty ones. Each points into `script`.
+std::vector<std::string_view> split_statements(std::string_view script);
 
 // The parts of `schema.table` or `"Schema"."Table"`, each as Token::name gives it. Empty if it is not such a name.
 std::vector<std::string> name_parts(std::string_view text);
