@@ -1,0 +1,42 @@
+"""Runs a program, and measures it from outside."""
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class CommandFailed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Command:
+    arguments: list[str]
+    folder: Path
+    stdin: str = ""
+
+    def run(self) -> str:
+        """Gives the standard output."""
+        done = subprocess.run(self.arguments, cwd=self.folder, input=self.stdin, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise CommandFailed(f"exit status {done.returncode}: {done.stderr.strip() or done.stdout.strip()}")
+        return done.stdout
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    peak_mb: float
+    output: str
+
+
+def measure(command: Command) -> Sample:
+    # A child of this process would inherit its peak memory. A child of GNU time starts from almost nothing.
+    with tempfile.NamedTemporaryFile("r") as peak_kb:
+        timed = Command(["time", "--format=%M", f"--output={peak_kb.name}", *command.arguments],
+                        command.folder, command.stdin)
+        start = time.perf_counter()
+        output = timed.run()
+        seconds = time.perf_counter() - start
+        return Sample(seconds, int(peak_kb.read()) / 1024, output)

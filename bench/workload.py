@@ -1,0 +1,36 @@
+"""What a workload must provide. A new one is a module in workloads/, listed in that package."""
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from bench.process import Command
+from bench.sites import ENGINES, Site
+
+
+class WrongResult(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One way of doing a workload. Each trial gives it a fresh copy of the generated data."""
+
+    name: str
+    # Does whatever is not timed, and gives the command that is.
+    prepare: Callable[[Site], Command]
+    # Sums up the rows that the command left, given its output. It must be equal for all of a workload's contenders.
+    # May raise WrongResult.
+    outcome: Callable[[Site, str], object]
+    # A contender is left out when this program is not on PATH.
+    program: str | None = None
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    # Fills the warehouse and the project folder. The number scales the rows; 1 is the full size.
+    generate: Callable[[Site, float], None]
+    # Tidemark is first: the ratios are against it.
+    contenders: list[Contender]
+    engines: tuple[str, ...] = tuple(ENGINES)
+    # Added to the connection of the timed commands.
+    settings: dict[str, str] = field(default_factory=dict)
