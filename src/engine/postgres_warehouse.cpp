@@ -1,0 +1,195 @@
+#include "engine/postgres_warehouse.h"
+
+#include <cstdlib>
+#include <exception>
+
+#include "base/text.h"
+#include "engine/postgres_locks.h"
+#include "engine/postgres_login.h"
+#include "engine/row_collector.h"
+#include "engine/script.h"
+
+namespace tidemark {
+namespace {
+
+using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+DatabaseError error_of(PGconn* session, const PGresult* result, std::string_view statement) {
+    const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (primary == nullptr) return DatabaseError(std::string(trim(PQerrorMessage(session))));
+    std::string message = primary;
+    for (const int field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+        if (const char* more = PQresultErrorField(result, field)) message.append("\n").append(more);
+    }
+    const char* position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);
+    if (position == nullptr) return DatabaseError(message);
+    return DatabaseError(message, byte_of_character(statement, std::stoull(position) - 1));
+}
+
+bool has_rows(const PGresult* result) {
+    return PQresultStatus(result) == PGRES_TUPLES_OK || PQresultStatus(result) == PGRES_SINGLE_TUPLE;
+}
+
+std::vector<std::string> names_in(const PGresult* result) {
+    std::vector<std::string> names;
+    for (int column = 0; column < PQnfields(result); ++column) names.emplace_back(PQfname(result, column));
+    return names;
+}
+
+void send_rows(const PGresult* result, RowSink& sink) {
+    for (int row = 0; row < PQntuples(result); ++row) {
+        Row values;
+        for (int column = 0; column < PQnfields(result); ++column) {
+            values.push_back(PQgetisnull(result, row, column) != 0 ? Value() : PQgetvalue(result, row, column));
+        }
+        sink.row(values);
+    }
+}
+
+// The lines of COPY TO STDOUT, as the rows of one column.
+void send_copied_lines(PGconn* session, RowSink* sink) {
+    if (sink != nullptr) sink->begin({"line"});
+    char* line = nullptr;
+    for (int length = 0; (length = PQgetCopyData(session, &line, 0)) > 0;) {
+        const std::unique_ptr<char, decltype(&PQfreemem)> owned(line, PQfreemem);
+        std::string_view text(line, static_cast<std::size_t>(length));
+        if (text.ends_with('\n')) text.remove_suffix(1);
+        if (sink != nullptr) sink->row({std::string(text)});
+    }
+}
+
+// SET, unlike a start-up option, gets through a connection pooler.
+Sql session_setup(const std::string& timezone, int server_version) {
+    constexpr int first_to_check_clients = 140000;
+    // Without it, a killed run keeps its locks until its statement ends. Not every system can check.
+    const Sql client_check =
+        sql("SELECT set_config('client_connection_check_interval', '1s', false) WHERE version() ILIKE '%linux%'");
+    return sql(R"(
+        SET TimeZone = {timezone};
+        SET DateStyle = 'ISO, MDY';
+        SET IntervalStyle = postgres;
+        SET extra_float_digits = 3;
+        SET standard_conforming_strings = on;
+        SET bytea_output = hex;
+        SET client_min_messages = warning;
+        {client_check})",
+               {{"timezone", Sql::literal(timezone)},
+                {"client_check", server_version >= first_to_check_clients ? client_check : Sql()}});
+}
+
+class PostgresConnection final : public Connection {
+public:
+    PostgresConnection(const ConnectionSettings& settings, const OpenOptions& options)
+        : session_(log_in(std::get<PostgresSettings>(settings.database), options.session_name)) {
+        const Sql read_only = options.read_only ? sql("SET default_transaction_read_only = on") : Sql();
+        const Sql setup = Sql::join({read_only, session_setup(settings.timezone, PQserverVersion(session()))}, ";");
+        checked(PQexec(session(), setup.text().c_str()), "");
+    }
+
+    std::int64_t execute(const Sql& statement) override { return run(statement.text(), nullptr); }
+
+    Rows query(const Sql& query) override {
+        RowCollector collector;
+        run(query.text(), &collector);
+        return std::move(collector.result);
+    }
+
+    // The server describes a column of a domain by the domain's base type.
+    Columns describe(const Sql& query) override {
+        const std::string text = query.text();
+        checked(PQprepare(session(), "", text.c_str(), 0, nullptr), text);
+        const Result shape = checked(PQdescribePrepared(session(), ""), text);
+        std::vector<TypeId> ids;
+        for (int at = 0; at < PQnfields(shape.get()); ++at)
+            ids.emplace_back(PQftype(shape.get(), at), PQfmod(shape.get(), at));
+        learn_types(ids);
+        Columns columns;
+        for (const std::string& name : names_in(shape.get()))
+            columns.push_back({{name}, types_.at(ids[columns.size()])});
+        return columns;
+    }
+
+    void run_script(const std::string& statements, RowSink& sink) override {
+        for_each_statement(
+            statements, [&](const std::string& statement, bool is_last) { run(statement, is_last ? &sink : nullptr); });
+    }
+
+    void lock(const std::vector<std::string>& names, std::chrono::milliseconds patience) override {
+        take_advisory_locks(*this, names, patience);
+    }
+    void unlock(const std::vector<std::string>& names) override { release_advisory_locks(*this, names); }
+
+private:
+    using TypeId = std::pair<Oid, int>;  // With the modifier that holds a length or a precision.
+
+    [[nodiscard]] PGconn* session() const { return session_.get(); }
+
+    Result checked(PGresult* answer, std::string_view statement) const {
+        Result result(answer, PQclear);
+        if (PQresultStatus(answer) == PGRES_FATAL_ERROR) throw error_of(session(), answer, statement);
+        return result;
+    }
+
+    // Uses the extended protocol, in which the server itself refuses a second statement. `sink` may be null.
+    std::int64_t run(const std::string& statement, RowSink* sink) const {
+        if (PQsendQueryParams(session(), statement.c_str(), 0, nullptr, nullptr, nullptr, nullptr, 0) == 0) {
+            throw error_of(session(), nullptr, statement);
+        }
+        PQsetSingleRowMode(session());
+        std::exception_ptr error;
+        std::int64_t written = 0;
+        bool begun = false;
+        // Reads to the end even after an error, so that the session can be used again.
+        while (const Result result{PQgetResult(session()), PQclear}) {
+            const ExecStatusType status = PQresultStatus(result.get());
+            if (status == PGRES_COPY_IN) {
+                PQputCopyEnd(session(), "Tidemark sends no data for COPY: use INSERT, or psql");
+            } else if (status == PGRES_COPY_OUT) {
+                send_copied_lines(session(), sink);
+            } else if (status == PGRES_FATAL_ERROR) {
+                if (!error) error = std::make_exception_ptr(error_of(session(), result.get(), statement));
+            } else if (sink != nullptr && has_rows(result.get())) {
+                if (!std::exchange(begun, true)) sink->begin(names_in(result.get()));
+                send_rows(result.get(), *sink);
+            } else {
+                written = std::strtoll(PQcmdTuples(result.get()), nullptr, 10);
+            }
+        }
+        if (error) std::rethrow_exception(error);
+        return written;
+    }
+
+    void learn_types(std::vector<TypeId> ids) {
+        std::erase_if(ids, [&](const TypeId& id) { return types_.contains(id); });
+        if (ids.empty()) return;
+        const std::vector<Sql> calls = each(ids, [](const TypeId& id) {
+            return sql("format_type({type}, {modifier})",
+                       {{"type", Sql::number(id.first)}, {"modifier", Sql::number(id.second)}});
+        });
+        const Row spellings = query(sql("SELECT {calls}", {{"calls", commas(calls)}})).rows.at(0);
+        for (std::size_t at = 0; at < ids.size(); ++at) types_[ids[at]] = parse_type(spellings[at].value_or(""));
+    }
+
+    PostgresSession session_;
+    std::map<TypeId, Type> types_;
+};
+
+class PostgresWarehouse final : public Warehouse {
+public:
+    PostgresWarehouse(ConnectionSettings settings, OpenOptions options)
+        : settings_(std::move(settings)), options_(std::move(options)) {}
+
+    std::unique_ptr<Connection> connect() override { return std::make_unique<PostgresConnection>(settings_, options_); }
+
+private:
+    ConnectionSettings settings_;
+    OpenOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Warehouse> open_postgres(const ConnectionSettings& settings, const OpenOptions& options) {
+    return std::make_unique<PostgresWarehouse>(settings, options);
+}
+
+}  // namespace tidemark
