@@ -76,7 +76,7 @@ class Player:
 
     def do_map(self, argument: str, body: str) -> None:
         entity, table, strategy, *inline = argument.split(maxsplit=3)
-        settings = {}
+        settings: dict[str, object] = {}
         for text in (*inline, body):
             settings.update(yaml.safe_load(with_days(text)) or {})
         shorthand.map_table(self._project, entity, table, strategy, settings)
