@@ -1,0 +1,72 @@
+#include "project/project.h"
+
+#include <fmt/core.h>
+
+#include "project/connections_file.h"
+#include "project/mapping_file.h"
+#include "project/model_file.h"
+#include "project/workflow_file.h"
+
+namespace tidemark {
+namespace {
+
+std::optional<ProjectFolder> open_folder(const std::filesystem::path& path, Diagnostics& diagnostics) {
+    std::error_code error;
+    const std::filesystem::path root = std::filesystem::canonical(path.empty() ? "." : path, error);
+    if (!error && std::filesystem::is_directory(root, error)) return ProjectFolder(root, diagnostics);
+    diagnostics.error({}, fmt::format("there is no folder '{}'", path.string()),
+                      "check the path, or start a project there with 'tidemark init'");
+    return std::nullopt;
+}
+
+Connections read_connections(const ProjectFolder& folder, const Layout& layout, const Workflow& workflow,
+                             Diagnostics& diagnostics) {
+    return {folder, layout.connections, workflow.connection(), layout.workflow ? "daana_metadata" : "tidemark",
+            diagnostics};
+}
+
+std::optional<ConnectionSettings> choose_warehouse(Connections& connections, const Workflow& workflow,
+                                                   const std::string& chosen) {
+    if (chosen.empty() && !workflow.is_connection_certain()) return std::nullopt;
+    return connections.choose_warehouse(chosen);
+}
+
+}  // namespace
+
+std::optional<Project> read_project(const std::filesystem::path& folder, const std::string& connection,
+                                    Diagnostics& diagnostics) {
+    const std::optional<ProjectFolder> files = open_folder(folder, diagnostics);
+    if (!files) return std::nullopt;
+    const Layout layout = read_layout(*files, diagnostics);
+    if (!layout.model && !layout.workflow && !layout.connections && !layout.mappings && !files->has_folder("models")) {
+        diagnostics.error({}, fmt::format("there is no project in '{}'", files->root().string()),
+                          "start one with 'tidemark init', or name its folder with -C");
+        return std::nullopt;
+    }
+    const Workflow workflow(*files, layout, diagnostics);
+    Connections connections = read_connections(*files, layout, workflow, diagnostics);
+    connections.check_fields();
+    std::optional<ConnectionSettings> warehouse = choose_warehouse(connections, workflow, connection);
+
+    const std::optional<Located> model_file = workflow.model_file();
+    Model model =
+        model_file ? read_model(parse_yaml_file(files->read(*model_file), diagnostics), diagnostics) : Model{};
+    const MappingContext context{model, connections, workflow.batch_expression(), diagnostics};
+    for (const Located& file : workflow.mapping_files())
+        read_mapping(parse_yaml_file(files->read(file), diagnostics), context);
+
+    if (!warehouse) return std::nullopt;
+    return Project{files->root(), std::move(*warehouse), std::move(model.entities), std::move(model.relationships)};
+}
+
+std::optional<ConnectionSettings> read_warehouse(const std::filesystem::path& folder, const std::string& connection,
+                                                 Diagnostics& diagnostics) {
+    const std::optional<ProjectFolder> files = open_folder(folder, diagnostics);
+    if (!files) return std::nullopt;
+    const Layout layout = read_layout(*files, diagnostics);
+    const Workflow workflow(*files, layout, diagnostics);
+    Connections connections = read_connections(*files, layout, workflow, diagnostics);
+    return choose_warehouse(connections, workflow, connection);
+}
+
+}  // namespace tidemark
