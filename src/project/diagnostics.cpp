@@ -154,7 +154,10 @@ bool Diagnostics::has_errors() const {
 std::vector<Diagnostic> Diagnostics::sorted() const {
     std::vector<Diagnostic> result = found_;
     std::ranges::stable_sort(result, {}, order_of);
-    result.erase(std::ranges::unique(result, {}, order_of).begin(), result.end());
+    const auto is_repeat = [](const Diagnostic& one, const Diagnostic& next) {
+        return order_of(one) == order_of(next);
+    };
+    result.erase(std::unique(result.begin(), result.end(), is_repeat), result.end());
     return result;
 }
 

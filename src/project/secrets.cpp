@@ -22,6 +22,11 @@ bool mentions_password(std::string_view text) {
     return lower(text).find("passw") != none || !did_you_mean(text, {"password"}).empty();
 }
 
+// Whether the value of a harmless key could be a URL, or have run into the next field.
+bool may_hold_more(std::string_view value) {
+    return replace_all(value, ":-", "").find_first_of("@=#,:") != none || mentions_password(value);
+}
+
 // The colon of the `key:` that starts at `at`, if one does.
 std::size_t colon_of_key(std::string_view line, std::size_t at) {
     const std::size_t colon =
@@ -55,11 +60,10 @@ std::vector<ByteRange> unvouched_values(std::string_view line) {
             key = line.substr(at, colon - at);
             at = colon + 1;
         } else {
-            const std::size_t end = end_of_value(line, at, in_braces);
+            std::size_t end = end_of_value(line, at, in_braces);
+            if (is_harmless_key(key)) end = std::min(end, line.find(" #", at));
             const std::string_view value = line.substr(at, end - at);
-            if (!is_harmless_key(key) || value.find_first_of("@=#,") != none || mentions_password(value)) {
-                hidden.push_back({at, end});
-            }
+            if (!is_harmless_key(key) || may_hold_more(value)) hidden.push_back({at, end});
             key = {};
             at = end;
         }

@@ -31,6 +31,14 @@ std::string key_of(const YamlNode::Entry& entry, const Shape& shape) {
     return other == shape.other_names.end() ? key : other->second;
 }
 
+// The key that was meant by `key:value`, which YAML reads as one word.
+std::optional<std::string> key_without_space(const YamlNode::Entry& entry, const Shape& shape) {
+    const std::size_t colon = entry.key.text.find(':');
+    const std::string key = lower(entry.key.text.substr(0, colon));
+    const bool may_be_key = is_known(key, shape) || shape.unknown == Shape::UnknownKey::Ignored;
+    return colon != std::string::npos && may_be_key ? std::optional(key) : std::nullopt;
+}
+
 }  // namespace
 
 Settings::Settings(Yaml node, const Shape& shape, Diagnostics& diagnostics)
@@ -45,7 +53,9 @@ Settings::Settings(Yaml node, const Shape& shape, Diagnostics& diagnostics)
     }
     const std::vector<YamlNode::Entry>& entries = node_->entries;
     for (auto entry = entries.begin(); entry != entries.end();) {
-        const auto next = std::find_if(entry + 1, entries.end(), [](const auto& later) { return !later.is_bare; });
+        const auto next = std::find_if(entry + 1, entries.end(), [&](const auto& later) {
+            return !later.is_bare || key_without_space(later, shape);
+        });
         if (next != entry + 1 && entry->value->kind == Kind::Scalar) {
             report_cut_value(*entry, shape);
             entry = next;
@@ -66,6 +76,11 @@ void Settings::add(const YamlNode::Entry& entry, const Shape& shape) {
 
 void Settings::report_unknown(const YamlNode::Entry& entry, const Shape& shape) {
     if (shape.unknown == Shape::UnknownKey::Ignored) return;
+    if (const std::optional<std::string> key = key_without_space(entry, shape)) {
+        diagnostics_->error(entry.key.span, fmt::format("'{}:' needs a space after its colon", *key), "add the space");
+        spoiled_.insert(*key);
+        return;
+    }
     std::vector<std::string> known = shape.keys;
     known.insert(known.end(), {"name", "definition", "description"});
     std::string fix = did_you_mean(entry.key.text, known);
