@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -14,6 +13,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/embedded_files.h"
+#include "cli/json.h"
+#include "cli/json.h"
 #include "cli/print_diagnostics.h"
 #include "engine/warehouse.h"
 #include "project/project.h"
@@ -100,10 +101,10 @@ void run_seed(const ConnectionSettings& settings, std::string_view statements) {
 }
 
 void print_json(const fs::path& folder, const InitOptions& options, const std::vector<EmbeddedFile>& files) {
-    nlohmann::ordered_json result = {{"status", "ok"}, {"folder", folder.string()}, {"example", nullptr}};
+    Json result = {{"status", "ok"}, {"folder", folder.string()}, {"example", nullptr}};
     if (!options.example.empty()) result["example"] = lower(options.example);
     for (const EmbeddedFile& file : files) result["files"].push_back(file.path);
-    fmt::print("{}\n", result.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    print(result);
 }
 
 // `path` as one word that can be pasted into a shell.

@@ -1,14 +1,13 @@
 #include "cli/print_diagnostics.h"
 
 #include <iostream>
-#include <nlohmann/json.hpp>
+
+#include "cli/json.h"
 
 #include "base/text.h"
 
 namespace tidemark {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json as_json(const Diagnostic& diagnostic) {
     const Position position = position_of(diagnostic.span);
@@ -33,7 +32,7 @@ int finish_with_diagnostics(const Diagnostics& diagnostics, Format format) {
         Json found = Json::array();
         for (const Diagnostic& diagnostic : diagnostics.sorted()) found.push_back(as_json(diagnostic));
         const Json report = {{"status", diagnostics.has_errors() ? "failed" : "ok"}, {"diagnostics", found}};
-        std::cout << report.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+        print(report);
     }
     return diagnostics.has_errors() ? exit_mistake : exit_success;
 }

@@ -17,13 +17,19 @@ namespace tidemark {
 // The engine refused a statement. what() is its message and hint, without any copy of the statement.
 class DatabaseError : public Failure {
 public:
-    explicit DatabaseError(const std::string& message, std::optional<std::size_t> offset = {})
-        : Failure(message), offset_(offset) {}
+    enum class Cause { Other, Value };
+
+    explicit DatabaseError(const std::string& message, std::optional<std::size_t> offset = {},
+                           Cause cause = Cause::Other)
+        : Failure(message), offset_(offset), cause_(cause) {}
+    // Whether a row's value could not be computed or converted.
+    [[nodiscard]] bool is_about_a_value() const { return cause_ == Cause::Value; }
     // The byte of the Sql given to the connection that the engine pointed at.
     [[nodiscard]] std::optional<std::size_t> offset() const { return offset_; }
 
 private:
     std::optional<std::size_t> offset_;
+    Cause cause_;
 };
 
 // A value in the engine's own text form, or nothing for NULL.

@@ -15,11 +15,14 @@ DatabaseError read_error(const std::string& report, std::string_view statement, 
     if (!fields.contains("exception_message")) return DatabaseError(report.substr(0, report.find("\n\nLINE ")));
     const std::string message = fields.value("exception_message", "");
     const std::string position = fields.value("position", "");
-    if (position.empty()) return DatabaseError(message);
+    const std::string type = fields.value("exception_type", "");
+    const bool about_a_value = type == "Conversion" || type == "Out of Range" || type == "Invalid Input";
+    const auto cause = about_a_value ? DatabaseError::Cause::Value : DatabaseError::Cause::Other;
+    if (position.empty()) return DatabaseError(message, {}, cause);
     std::size_t offset = std::stoull(position);
     if (fields.value("error_subtype", "") == "SYNTAX_ERROR") offset = byte_of_character(statement, offset);
-    if (offset < prefix_size || offset > statement.size()) return DatabaseError(message);
-    return DatabaseError(message, offset - prefix_size);
+    if (offset < prefix_size || offset > statement.size()) return DatabaseError(message, {}, cause);
+    return DatabaseError(message, offset - prefix_size, cause);
 }
 
 // The C API cannot cast a vector, and not every statement can be put in a subquery that does. So a finished result is

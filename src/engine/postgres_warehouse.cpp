@@ -22,8 +22,13 @@ DatabaseError error_of(PGconn* session, const PGresult* result, std::string_view
         if (const char* more = PQresultErrorField(result, field)) message.append("\n").append(more);
     }
     const char* position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);
-    if (position == nullptr) return DatabaseError(message);
-    return DatabaseError(message, byte_of_character(statement, std::stoull(position) - 1));
+    std::optional<std::size_t> offset;
+    if (position != nullptr) offset = byte_of_character(statement, std::stoull(position) - 1);
+    // Class 22 is the data exceptions, and P0001 is what our own `fail` raises.
+    const char* code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const std::string_view state = code == nullptr ? "" : code;
+    const bool about_a_value = state.starts_with("22") || state == "P0001";
+    return DatabaseError(message, offset, about_a_value ? DatabaseError::Cause::Value : DatabaseError::Cause::Other);
 }
 
 bool has_rows(const PGresult* result) {

@@ -62,7 +62,8 @@ Sql Sql::format(Fixed pattern, std::initializer_list<Hole> holes) {
         for (std::size_t open = line.find('{'); open != std::string_view::npos; open = line.find('{')) {
             const std::size_t close = line.find('}', open);
             const std::string_view name = line.substr(open + 1, close - open - 1);
-            const auto* hole = std::find_if(holes.begin(), holes.end(), [&](const Hole& it) { return it.first == name; });
+            const auto* hole =
+                std::find_if(holes.begin(), holes.end(), [&](const Hole& it) { return it.first == name; });
             assert(hole != holes.end());
             result.text_ += line.substr(0, open);
             result.append_indented(hole->second, margin);
@@ -104,6 +105,11 @@ Sql Sql::slot(int number) {
     Sql result;
     result.text_ = std::string(slot_start) + std::to_string(number) + slot_end;
     return result;
+}
+
+std::optional<int> Sql::only_slot() const {
+    if (!text_.starts_with(slot_start) || text_.find(slot_end) + 1 != text_.size()) return {};
+    return std::stoi(text_.substr(slot_start.size()));
 }
 
 std::string Sql::text() const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -57,6 +58,8 @@ public:
     static Sql slot(int number);
 
     [[nodiscard]] bool empty() const { return text_.empty(); }
+    // The slot's number, if this is one slot and nothing else.
+    [[nodiscard]] std::optional<int> only_slot() const;
     // The final text. There must be no slot in it.
     [[nodiscard]] std::string text() const;
     // A copy in which each slot is replaced by what `content` gives for its number.

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sql/dialect.h"
+
+namespace tidemark {
+
+// Why the warehouse cannot bind a query. `offset` is a byte of the query's text.
+struct BindError {
+    std::string message;
+    std::optional<std::size_t> offset;
+};
+
+struct Description {
+    Columns columns;
+    std::optional<BindError> error;
+};
+
+// An index, constraint or trigger on a table.
+struct Attachment {
+    Sql remove;  // Empty unless it hinders ALTER TABLE.
+    Sql create;
+};
+
+// All that planning may ask of a warehouse. Nothing here writes.
+class Catalog {
+public:
+    virtual ~Catalog() = default;
+
+    virtual Description describe(const Sql& query) = 0;
+    // For the project's own schemas, as they were when the command began. Functions are not listed.
+    virtual std::optional<ObjectKind> kind_of(const TableName& name) = 0;
+    // Every table and view as `schema.name`, for suggestions.
+    virtual std::vector<std::string> table_names() = 0;
+    virtual std::vector<Attachment> attachments(const TableName& table) = 0;
+    // Those of the tables that a load must hold against truncation, and can.
+    virtual std::vector<Sql> pinnable(const std::vector<Sql>& tables) = 0;
+    // The columns of an object that an earlier plan would create or change, if that plan was not carried out.
+    virtual const Columns* planned_columns(const TableName& name) = 0;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,108 @@
+#include "plan/columns.h"
+
+#include <fmt/core.h>
+
+#include "plan/step_builder.h"
+
+namespace tidemark {
+
+Columns operator+(Columns left, const Columns& right) {
+    left.insert(left.end(), right.begin(), right.end());
+    return left;
+}
+
+Sql column_of(const Sql& row, const Identifier& column) {
+    return Sql::join({row, column}, ".");
+}
+
+Sql aliased(const Sql& expression, const Identifier& name) {
+    return expression == Sql(name) ? expression : Sql::join({expression, name}, " AS ");
+}
+
+Sql listed(const Columns& columns, const Sql& row) {
+    return commas(each(columns, [&](const Column& column) { return column_of(row, column.name); }));
+}
+
+Sql nulls(const Dialect& dialect, const Columns& columns) {
+    return commas(each(columns, [&](const Column& column) { return aliased(dialect.null(column.type), column.name); }));
+}
+
+Sql from_either(const Columns& columns, const Sql& left, const Sql& right) {
+    return commas(each(columns, [&](const Column& column) {
+        return sql("coalesce({left}.{name}, {right}.{name}) AS {name}",
+                   {{"left", left}, {"right", right}, {"name", column.name}});
+    }));
+}
+
+std::vector<Sql> comparables(const Dialect& dialect, const Columns& columns, const Sql& row) {
+    return each(columns,
+                [&](const Column& column) { return dialect.comparable(column_of(row, column.name), column.type); });
+}
+
+Signature signature_of(const Dialect& dialect, const Columns& columns) {
+    std::vector<Sql> parts = comparables(dialect, columns);
+    if (parts.empty()) parts = {Sql::number(0)};
+    if (const auto fingerprint = dialect.fingerprint(parts)) parts = {*fingerprint};
+
+    // The parts are already comparable, so any plain type describes them well enough.
+    Columns names;
+    for (Sql& part : parts) {
+        names.push_back({{fmt::format("_tm_part_{}", names.size() + 1)}, Type::integer()});
+        part = aliased(part, names.back().name);
+    }
+    return {commas(parts), names};
+}
+
+Sql same_key(const Columns& key, const Sql& left, const Sql& right) {
+    return all_of(each(key, [&](const Column& column) {
+        return Sql::join({column_of(left, column.name), column_of(right, column.name)}, " = ");
+    }));
+}
+
+Sql differ(const Dialect& dialect, const Columns& columns, const Sql& left, const Sql& right) {
+    return any_of(each(columns, [&](const Column& column) {
+        return Sql::join({dialect.comparable(column_of(left, column.name), column.type),
+                          dialect.comparable(column_of(right, column.name), column.type)},
+                         " IS DISTINCT FROM ");
+    }));
+}
+
+Sql any_null(const Columns& columns, const Sql& row) {
+    return any_of(each(columns, [&](const Column& column) { return unmatched({column}, row); }));
+}
+
+Sql unmatched(const Columns& key, const Sql& row) {
+    return sql("{column} IS NULL", {{"column", column_of(row, key.front().name)}});
+}
+
+Sql shown(const Dialect& dialect, const Columns& columns, const Sql& row) {
+    const auto texts = each(columns, [&](const Column& column) {
+        return sql("coalesce({text}, 'NULL')", {{"text", dialect.cast(column_of(row, column.name), Type::text())}});
+    });
+    return Sql::join(texts, " || '|' || ");
+}
+
+Sql having_key(const Sql& rows, const Columns& key, const Sql& keys) {
+    return subquery(sql("SELECT r.*\nFROM {rows} AS r\nJOIN {keys} AS k ON {same}",
+                        {{"rows", rows}, {"keys", keys}, {"same", same_key(key, sql("r"), sql("k"))}}));
+}
+
+Sql lacking_key(const Sql& rows, const Columns& key, const Sql& keys) {
+    return subquery(sql("SELECT r.*\nFROM {rows} AS r\nLEFT JOIN {keys} AS k ON {same}\nWHERE {absent}",
+                        {{"rows", rows},
+                         {"keys", keys},
+                         {"same", same_key(key, sql("r"), sql("k"))},
+                         {"absent", unmatched(key, sql("k"))}}));
+}
+
+Sql insert_into(const TableName& table, const Columns& columns, const Sql& query) {
+    return sql("INSERT INTO {table} ({columns})\n{query}",
+               {{"table", table}, {"columns", listed(columns)}, {"query", query}});
+}
+
+Sql delete_matching(const TableName& table, const Sql& rows, const Sql& condition) {
+    return sql("DELETE FROM {table} AS t\nUSING {rows} AS r\nWHERE {condition}",
+               {{"table", table}, {"rows", rows}, {"condition", condition}});
+}
+
+}  // namespace tidemark

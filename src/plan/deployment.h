@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/errors.h"
+#include "plan/load_plan.h"
+#include "plan/step_builder.h"
+#include "plan/table_shape.h"
+
+namespace tidemark {
+
+// Planning found that the load must not happen.
+class Refusal : public Failure {
+public:
+    Refusal(const std::string& cause, std::string fix) : Failure(cause), fix_(std::move(fix)) {}
+    [[nodiscard]] const std::string& fix() const { return fix_; }
+
+private:
+    std::string fix_;
+};
+
+struct WantedView {
+    TableName name;
+    Columns columns;
+    Sql query;
+};
+
+// Collects the objects that a node needs, and gives the steps from what the warehouse has to them. Its methods throw
+// Refusal where an object belongs to somebody else, or a change would lose values.
+class Deployment {
+public:
+    Deployment(std::string node, const Planning& planning, bool discard_history);
+
+    // The table as it will be once deployed.
+    TableShape table(const WantedTable& wanted);
+    void view(const WantedView& wanted);
+    void function(const TableFunction& wanted);
+    // Leaves a table as it is, with all its rows. Nothing if it is gone, or is to be discarded.
+    std::optional<Columns> keep(const TableName& table);
+    // Declares a row of the marks table.
+    void mark(const std::string& source);
+    // Runs before any object changes.
+    void prepare(Steps steps);
+    // Runs with the ledger's updates.
+    void record(const Sql& statement);
+
+    // Whether the table holds rows of this node that the load will build on.
+    [[nodiscard]] bool has_table(const TableName& table) const;
+
+    // Sets the plan's `deploy`, `index` and `published`, and adds its reasons.
+    void finish(StepBuilder& steps, LoadPlan& plan);
+
+private:
+    // What the node already has by that name and of that kind. One of another kind is dropped.
+    const OwnedObject* claim(const OwnedObject& wanted);
+    [[nodiscard]] const OwnedObject* owned(const TableName& name) const;
+    void drop(const OwnedObject& object);
+    void define(const OwnedObject& wanted, const Sql& create);
+    void retire_unwanted();
+    void update_ledger(StepBuilder& steps) const;
+
+    std::string node_;
+    const Planning* planning_;
+    const NodeRecord* record_;
+    bool discard_history_;
+
+    std::vector<OwnedObject> objects_;
+    std::vector<std::string> marks_;
+    std::vector<TableName> suspended_;
+    Steps preparations_;
+    std::vector<Sql> drops_;
+    std::vector<Sql> changes_;
+    std::vector<Sql> records_;
+    std::vector<Sql> indexes_;
+    std::vector<std::string> reasons_;
+    std::vector<PublishedObject> published_;
+    bool starts_afresh_ = false;
+};
+
+}  // namespace tidemark

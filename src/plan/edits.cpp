@@ -1,0 +1,77 @@
+#include "plan/edits.h"
+
+#include <array>
+
+#include "plan/columns.h"
+
+namespace tidemark {
+namespace {
+
+using Edits = std::vector<Edit>;
+
+Sql is_one_of(const Edits& edits) {
+    return sql("r._tm_edit IN ({codes})", {{"codes", commas(each(edits, edit_code))}});
+}
+
+Sql finds(const EditedTable& table, const Edits& edits) {
+    return all_of({is_one_of(edits), same_key(table.identity, sql("t"), sql("r"))});
+}
+
+Sql update(const EditedTable& table, const Columns& columns, const Sql& rows, const Edits& edits) {
+    std::vector<Sql> assignments;
+    for (const Column& column : columns) {
+        if (find_column(table.identity, column.name.name) != nullptr) continue;
+        assignments.push_back(sql("{column} = r.{column}", {{"column", column.name}}));
+    }
+    if (assignments.empty()) return {};
+    return sql(
+        "UPDATE {table} AS t\nSET {assignments}\nFROM {rows} AS r\nWHERE {found}",
+        {{"table", table.name}, {"assignments", commas(assignments)}, {"rows", rows}, {"found", finds(table, edits)}});
+}
+
+}  // namespace
+
+Sql edit_code(Edit edit) {
+    constexpr std::array codes{"insert", "update", "delete", "close", "touch"};
+    return Sql::literal(codes.at(static_cast<std::size_t>(edit)));
+}
+
+void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& edits) {
+    StepBuilder& steps = planner.steps;
+    const bool in_place = planner.dialect.traits().updates_in_place || table.has_other_columns;
+    const Edits rewrites{Edit::Update, Edit::Touch};
+    const Edits removals = in_place ? Edits{Edit::Delete} : Edits{Edit::Delete, Edit::Update, Edit::Touch};
+    const Edits additions = in_place ? Edits{Edit::Insert} : Edits{Edit::Insert, Edit::Update, Edit::Touch};
+
+    StepBuilder::Measurement counts(steps);
+    const auto count = [&](std::string_view name, const Edits& kinds) {
+        return counts.count(name, sql("count(CASE WHEN {wanted} THEN 1 END)", {{"wanted", is_one_of(kinds)}}));
+    };
+    const Fact inserted = count("inserted", {Edit::Insert});
+    const Fact updated = count("updated", {Edit::Update, Edit::Close});
+    const Fact deleted = count("deleted", {Edit::Delete});
+    const Fact to_remove = count("to_remove", removals);
+    const Fact to_rewrite = count("to_rewrite", rewrites);
+    const Fact to_close = count("to_close", {Edit::Close});
+    const Fact to_add = count("to_add", additions);
+    counts.take(sql("FROM {edits} AS r", {{"edits", edits.table}}));
+
+    const auto run_for = [&](Fact rows, const Sql& statement) {
+        steps.branch(rows, [&] { steps.execute(statement); });
+    };
+    run_for(to_remove, delete_matching(table.name, edits.table, finds(table, removals)));
+    if (in_place) run_for(to_rewrite, update(table, table.columns, edits.table, rewrites));
+    run_for(to_close, update(table, table.closing, edits.table, {Edit::Close}));
+    run_for(to_add,
+            insert_into(
+                table.name, table.columns,
+                sql("SELECT {columns}\nFROM {edits} AS r\nWHERE {wanted}",
+                    {{"columns", listed(table.columns)}, {"edits", edits.table}, {"wanted", is_one_of(additions)}})));
+
+    if (!table.counts_as_written) return;
+    steps.tally(&RowCounts::inserted, inserted);
+    steps.tally(&RowCounts::updated, updated);
+    steps.tally(&RowCounts::deleted, deleted);
+}
+
+}  // namespace tidemark

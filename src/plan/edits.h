@@ -1,0 +1,31 @@
+#pragma once
+
+#include "plan/node_planner.h"
+
+// Every writer finds its difference as a table of edits, and applies it here.
+namespace tidemark {
+
+enum class Edit {
+    Insert,
+    Update,
+    Delete,
+    Close,  // Changes only the target's closing columns.
+    Touch,  // An update of columns that users do not see, which is not counted.
+};
+
+// What the `_tm_edit` column holds for that edit.
+Sql edit_code(Edit edit);
+
+struct EditedTable {
+    TableName name;
+    Columns identity;  // Finds the stored row of an edit.
+    Columns columns;   // All that an edit gives, with the identity.
+    Columns closing{};
+    bool has_other_columns = false;  // Which an update must leave as they are.
+    bool counts_as_written = true;   // False for a table that only serves another.
+};
+
+// `edits` has `_tm_edit` and the table's columns, and at most one row for each identity.
+void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& edits);
+
+}  // namespace tidemark

@@ -1,0 +1,81 @@
+#include "plan/entity/batch_history.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "plan/entity/table_load.h"
+#include "plan/reader.h"
+#include "sql/tokens.h"
+
+namespace tidemark {
+namespace {
+
+std::vector<std::string> loaded_from(const Entity& entity, const MappedTable& table) {
+    std::vector<std::string> names;
+    for (const Attribute& attribute : entity.attributes) {
+        const auto feeds = [&](const MappedField& mapped) {
+            return std::any_of(attribute.fields.begin(), attribute.fields.end(),
+                               [&](const Field& field) { return field.id.text == mapped.field; });
+        };
+        if (std::any_of(table.fields.begin(), table.fields.end(), feeds)) names.push_back(attribute.id.text);
+    }
+    for (const MappedRelationship& relationship : table.relationships) names.push_back(relationship.relationship);
+    return names;
+}
+
+Sql end_running(const NodePlanner& planner, std::string_view status) {
+    return sql(
+        "UPDATE {history} SET row_st = {status} WHERE {mine} AND row_st = 'R'",
+        {{"history", planner.ledger.batch_history}, {"status", Sql::literal(status)}, {"mine", planner.is_mine()}});
+}
+
+}  // namespace
+
+Sql stable_number(const std::string& name) {
+    constexpr unsigned dropped_bits = 16;
+    return Sql::number(
+        static_cast<std::int64_t>(static_cast<std::uint64_t>(digest_number(lower(name))) >> dropped_bits));
+}
+
+void plan_batch_history(NodePlanner& planner, const Entity& entity) {
+    std::vector<Sql> rows;
+    for (const MappedTable& table : entity.tables) {
+        const std::string source = mark_name(entity, table);
+        for (const std::string& name : loaded_from(entity, table)) {
+            rows.push_back(
+                sql("({values})",
+                    {{"values", commas({Sql::literal(source), Sql::literal(name_parts(table.table.text).back()),
+                                        Sql::literal(name), stable_number(join({planner.id, table.table.text}, " ")),
+                                        stable_number(join({planner.id, source, name}, " "))})}}));
+        }
+    }
+    if (rows.empty()) return;
+
+    // The node's lock is held, so rows that still say `R` are those of a run that was killed.
+    StepBuilder& steps = planner.steps;
+    steps.execute(end_running(planner, "F"));
+    steps.execute(sql(R"(
+        INSERT INTO {history}
+        SELECT {node}, p.source_table, p.attribute, {start}, {end}, 'R', {clock}, p.master_key, p.proc_key,
+               p.proc_key + CAST(extract(epoch FROM {clock}) * 1000000 AS BIGINT)
+        FROM (VALUES
+            {rows}
+        ) AS p (source, source_table, attribute, master_key, proc_key)
+        LEFT JOIN {marks} AS m ON m.node = {node} AND m.source = p.source)",
+                      {{"history", planner.ledger.batch_history},
+                       {"node", Sql::literal(planner.id)},
+                       {"start", batch_start(planner, sql("m"))},
+                       {"end", batch_end(planner)},
+                       {"clock", occasion::clock},
+                       {"rows", Sql::join(rows, ",\n")},
+                       {"marks", planner.ledger.marks}}));
+    planner.plan.announce = steps.take();
+    steps.execute(end_running(planner, "F"));
+    planner.plan.concede = steps.take();
+}
+
+void complete_batch_history(NodePlanner& planner) {
+    if (!planner.plan.announce.empty()) planner.steps.execute(end_running(planner, "C"));
+}
+
+}  // namespace tidemark

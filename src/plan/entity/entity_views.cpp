@@ -1,0 +1,109 @@
+#include "plan/entity/entity_views.h"
+
+#include "base/text.h"
+#include "graph/entity_objects.h"
+#include "plan/columns.h"
+#include "plan/entity/batch_history.h"
+#include "plan/entity/change_view.h"
+#include "plan/entity/published.h"
+
+namespace tidemark {
+namespace {
+
+using Names = std::map<std::string, TableName>;
+
+Sql from(const Sql& query) {
+    return sql("FROM {query} AS v", {{"query", subquery(query)}});
+}
+
+std::vector<TrackPart> parts_of(const std::vector<Giver>& givers) {
+    std::vector<TrackPart> parts;
+    parts.reserve(givers.size());
+    for (const Giver& giver : givers) parts.push_back(giver.part);
+    return parts;
+}
+
+Column time_named(const char* name) {
+    return {{name}, Type::timestamp()};
+}
+
+void deploy_attribute_views(NodePlanner& planner, const Entity& entity, const Names& names,
+                            const MergedTracks& merged) {
+    const Dialect& dialect = planner.dialect;
+    const EntityObjects own(entity);
+    const ViewColumns current = entity_columns(dialect, entity);
+    planner.deployment.view(current.view(names.at(own.current), from(merged.current())));
+    planner.deployment.view(entity_columns(dialect, entity, {time_named("eff_tmstp")}, {sql("_tm_time")})
+                                .view(names.at(own.history), from(merged.changes())));
+    planner.deployment.view(entity_columns(dialect, entity, {time_named("valid_from"), time_named("valid_to")},
+                                           {sql("_tm_from"), sql("_tm_to")})
+                                .view(names.at(own.periods), from(merged.periods())));
+    const Sql as_of = sql(R"(
+        SELECT {columns}
+        FROM {periods} AS p
+        WHERE p.valid_from <= {time} AND (p.valid_to IS NULL OR p.valid_to > {time}))",
+                          {{"columns", listed(current.columns(), sql("p"))},
+                           {"periods", names.at(own.periods)},
+                           {"time", dialect.cast(sql("_tm_at"), Type::timestamp())}});
+    planner.deployment.function({names.at(own.as_of), current.columns(), as_of});
+}
+
+void deploy_relationship_views(NodePlanner& planner, const Relationship& relationship, const Names& names,
+                               const MergedTracks& merged) {
+    const Dialect& dialect = planner.dialect;
+    const RelationshipObjects own(relationship);
+    planner.deployment.view(
+        relationship_keys(dialect, relationship)
+            .add("type_key", Type::integer(), dialect.cast(stable_number(relationship.id), Type::integer()))
+            .add("eff_tmstp", Type::timestamp(), sql("_tm_from"))
+            .add("ver_tmstp", Type::timestamp(), sql("_tm_opened"))
+            .view(names.at(own.current), sql(R"(
+                                    FROM (
+                                        SELECT _tm_key, _tm_from, _tm_opened, unnest(_tm_targets) AS _tm_target
+                                        FROM {periods} AS p
+                                        WHERE _tm_to IS NULL
+                                    ) AS v)",
+                                             {{"periods", subquery(merged.periods())}})));
+
+    const Sql members = sql(R"(
+        SELECT _tm_key, _tm_time, _tm_loaded, _tm_targets IS NULL AS _tm_ended, unnest(_tm_shown) AS _tm_target
+        FROM (
+            SELECT c.*, coalesce(_tm_targets, lag(_tm_targets) OVER (PARTITION BY _tm_key ORDER BY _tm_time)) AS _tm_shown
+            FROM {changes} AS c
+        ) AS sets)",
+                            {{"changes", subquery(merged.changes())}});
+    planner.deployment.view(
+        relationship_keys(dialect, relationship)
+            .add("rel_name", Type::text(), dialect.cast(Sql::literal(relationship.id), Type::text()))
+            .add("eff_tmstp", Type::timestamp(), sql("_tm_time"))
+            .add("ver_tmstp", Type::timestamp(), sql("_tm_loaded"))
+            .add("row_st", Type::text(), sql("CASE WHEN _tm_ended THEN 'N' ELSE 'Y' END"))
+            .view(names.at(own.history), from(members)));
+}
+
+}  // namespace
+
+void deploy_entity_views(NodePlanner& planner, const Entity& entity, const EntityTracks& tracks,
+                         const StoredColumns& stored) {
+    const Dialect& dialect = planner.dialect;
+    const Names names = published_names(planner.planning);
+    WantedFields fields;
+    std::vector<Columns> attributes;
+    for (const Attribute& attribute : entity.attributes) {
+        Columns& columns = attributes.emplace_back();
+        for (const Field& field : attribute.fields)
+            fields[lower(field.id.text)] = columns.emplace_back(field_column(field, dialect));
+    }
+    const std::vector<Giver> givers = givers_of(planner, tracks, stored, fields);
+    deploy_attribute_views(planner, entity, names, {dialect, parts_of(givers), attributes});
+    planner.deployment.view(change_view(dialect, entity, names.at(EntityObjects(entity).changes), givers));
+
+    for (const Relationship* relationship : relationships_from(planner.planning.project, entity)) {
+        const WantedFields targets{{relationship_field_name(relationship->id), targets_column()}};
+        deploy_relationship_views(
+            planner, *relationship, names,
+            {dialect, parts_of(givers_of(planner, tracks, stored, targets)), {{targets_column()}}});
+    }
+}
+
+}  // namespace tidemark

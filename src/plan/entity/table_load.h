@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/entity/tracks.h"
+
+namespace tidemark {
+
+// Reads one mapped table, and writes the history of each of `tracks`, which are all that it has. Gives each track's
+// stored columns, or nothing after reporting mistakes.
+std::optional<std::vector<Columns>> plan_table_load(NodePlanner& planner, const Entity& entity,
+                                                    const MappedTable& table, const std::vector<const Track*>& tracks);
+
+// Tells a mapped table from the entity's others.
+std::string mark_name(const Entity& entity, const MappedTable& table);
+
+}  // namespace tidemark

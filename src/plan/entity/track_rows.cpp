@@ -1,0 +1,203 @@
+#include "plan/entity/track_rows.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cassert>
+
+#include "base/text.h"
+#include "plan/columns.h"
+#include "plan/row_rules.h"
+#include "sql/expression.h"
+
+namespace tidemark {
+namespace {
+
+const Field& field_named(const Entity& entity, const std::string& id) {
+    const Field* found = nullptr;
+    for (const Attribute& attribute : entity.attributes) {
+        for (const Field& field : attribute.fields) {
+            if (field.id.text == id) found = &field;
+        }
+    }
+    assert(found != nullptr);
+    return *found;
+}
+
+Sql condition(const std::optional<Located>& expression) {
+    return expression ? bracketed(expression->text) : Sql();
+}
+
+Identifier raw_name(std::size_t index) {
+    return {fmt::format("_tm_value_{}", index + 1)};
+}
+
+}  // namespace
+
+Sql key_text(const Dialect& dialect, const MappedTable& table) {
+    const auto parts = each(table.key, [&](const Located& part) {
+        Sql text = dialect.cast(runnable(part.text, dialect), Type::text());
+        if (table.key.size() == 1) return text;
+        return sql(R"(replace(replace({text}, '\', '\\'), '|', '\|'))", {{"text", text}});
+    });
+    return dialect.as_key(Sql::join(parts, " || '|' || "));
+}
+
+TrackRows::TrackRows(NodePlanner& planner, const Entity& entity, const Track& track, const Source& source,
+                     const Binder& binder)
+    : planner_(&planner), track_(&track), source_(&source), binder_(&binder) {
+    for (const MappedField* mapped : track.fields) {
+        const Field& field = field_named(entity, mapped->field);
+        const Rounding rounding = field.role == Field::Role::Number ? Rounding::Allowed : Rounding::Refused;
+        values_.push_back({&mapped->expression, field_column(field, planner.dialect), field.id.text, rounding});
+    }
+    const Reading& reading = track.table->reading;
+    time_ = row_time(track.time, reading, source, binder);
+    if (track.relationship == nullptr) {
+        tie_ = tie_breaker_of(reading, time_);
+        return;
+    }
+    values_.push_back({&track.relationship->target,
+                       {{"_tm_target"}, Type::text()},
+                       track.relationship->relationship,
+                       Rounding::Refused});
+    if (track.ingestion != Ingestion::Full) tie_ = cursor_as_tie_breaker(reading, time_);
+}
+
+Column TrackRows::tie_column() const {
+    const Type& type = binder_->type_of(*tie_);
+    const std::string definition = normalized(tie_->text) + planner_->dialect.type_name(type).text();
+    return {{"_tm_tie_" + digest(definition).substr(0, 8)}, type};
+}
+
+History TrackRows::history() const {
+    const Reading& reading = track_->table->reading;
+    Columns values;
+    for (const Value& value : values_)
+        values.push_back(track_->relationship == nullptr ? value.column : targets_column());
+    const Sql is_empty = sql("NOT EXISTS (SELECT 1 FROM {table} AS s)", {{"table", source_->relation}});
+    History history{.versions = track_versions(track_->storage, values),
+                    .ingestion = track_->ingestion,
+                    .dating = time_ ? Dating::ByRow : Dating::ByRunTime,
+                    .on_missing = reading.on_missing,
+                    .has_deletion_rows = reading.delete_when.has_value(),
+                    .guard = {source_->subject, is_empty, reading.allow_shrink}};
+    if (tie_) {
+        history.tie_breaker = TieBreaker{tie_column().name, tie_column().type};
+        (reads_by_watermark(track_->ingestion) ? history.versions.carried : history.unstored) = {tie_column()};
+    }
+    if (reading.snapshot_by && track_->ingestion == Ingestion::Full) {
+        history.copies.emplace();
+        if (!track_->where && !track_->table->where) return history;
+        history.copies->times = sql("SELECT DISTINCT {copy} AS _tm_copy FROM {table} AS {alias}",
+                                    {{"copy", time_of(*planner_, *reading.snapshot_by, *binder_)},
+                                     {"table", source_->relation},
+                                     {"alias", source_->alias}});
+    }
+    return history;
+}
+
+bool TrackRows::reads_window() const {
+    const MappedTable& table = *track_->table;
+    std::vector<std::optional<Located>> expressions(table.key.begin(), table.key.end());
+    expressions.insert(expressions.end(), {time_, tie_, table.reading.delete_when});
+    for (const Value& value : values_) expressions.emplace_back(*value.expression);
+    const auto needs_all_rows = [](const std::optional<Located>& expression) {
+        return expression && uses_window_function(expression->text);
+    };
+    return reads_by_watermark(track_->ingestion) &&
+           std::none_of(expressions.begin(), expressions.end(), needs_all_rows);
+}
+
+std::optional<Sql> TrackRows::identifying_time() const {
+    if (!time_ || uses_now(time_->text)) return {};
+    const Sql time = bracketed(time_->text);
+    return track_->where
+               ? sql("CASE WHEN {where} THEN {time} END", {{"where", condition(track_->where)}, {"time", time}})
+               : time;
+}
+
+Sql TrackRows::converted(const Value& value, const Sql& raw) const {
+    return convert(planner_->dialect, raw, binder_->type_of(*value.expression), value.column.type, value.label,
+                   value.rounding);
+}
+
+Sql TrackRows::computed(const Sql& rows, const Sql& items) const {
+    const Sql filter = Sql::join({condition(track_->table->where), condition(track_->where)}, " AND ");
+    return sql("SELECT\n    {items}\nFROM {rows} AS {alias}\n{where}",
+               {{"items", items},
+                {"rows", rows},
+                {"alias", source_->alias},
+                {"where", filter.empty() ? filter : sql("WHERE {filter}", {{"filter", filter}})}});
+}
+
+// Values are converted in an outer query, since a conversion may evaluate its value more than once.
+Sql TrackRows::from(const Sql& rows) const {
+    const Dialect& dialect = planner_->dialect;
+    const Reading& reading = track_->table->reading;
+    std::vector<Sql> inner;
+    std::vector<Sql> outer;
+    const auto pass = [&](const Sql& expression, const Identifier& name) {
+        inner.push_back(aliased(expression, name));
+        outer.emplace_back(name);
+    };
+    pass(key_text(dialect, *track_->table), entity_key_column().name);
+    pass(time_ ? time_of(*planner_, *time_, *binder_) : occasion::run_time, {"_tm_time"});
+    pass(is_deletion(dialect, reading), {"_tm_deleted"});
+    if (tie_) pass(runnable(tie_->text, dialect), tie_column().name);
+    if (reading.snapshot_by) pass(time_of(*planner_, *reading.snapshot_by, *binder_), {"_tm_copy"});
+    for (std::size_t at = 0; at < values_.size(); ++at) {
+        inner.push_back(aliased(runnable(values_[at].expression->text, dialect), raw_name(at)));
+        outer.push_back(aliased(converted(values_[at], raw_name(at)), values_[at].column.name));
+    }
+    const Sql typed = subquery(
+        sql("SELECT\n    {columns}\nFROM {computed} AS c",
+            {{"columns", Sql::join(outer, ",\n")}, {"computed", subquery(computed(rows, Sql::join(inner, ",\n")))}}));
+    return track_->relationship == nullptr ? typed : Sql(planner_->steps.stage("sets", as_sets(typed)).table);
+}
+
+Sql TrackRows::as_sets(const Sql& rows) const {
+    const bool whole_key = track_->ingestion == Ingestion::Full;
+    const Sql copy = whole_key && track_->table->reading.snapshot_by ? sql("_tm_copy") : Sql();
+    const Sql group = commas({sql("_tm_key"), copy, whole_key ? Sql() : sql("_tm_time")});
+    const Sql tie = tie_ ? Sql(tie_column().name) : Sql();
+    Sql members = rows;
+    if (tie_) {
+        members = subquery(sql(R"(
+            SELECT *
+            FROM (
+                SELECT r.*, rank() OVER (PARTITION BY {group} ORDER BY {tie} DESC NULLS LAST) AS _tm_rank FROM {rows} AS r
+            ) AS ranked
+            WHERE _tm_rank = 1)",
+                               {{"group", group}, {"tie", tie}, {"rows", rows}}));
+    }
+    return sql(R"(
+        SELECT {passed}, max(_tm_time) AS _tm_time,
+               count(CASE WHEN NOT _tm_deleted THEN 1 END) = 0 AS _tm_deleted,
+               {targets} AS _tm_targets
+        FROM {members} AS m
+        GROUP BY {group})",
+               {{"passed", commas({sql("_tm_key"), copy, tie})},
+                {"targets", planner_->dialect.text_set(sql("(CASE WHEN NOT _tm_deleted THEN _tm_target END)"))},
+                {"members", members},
+                {"group", commas({group, tie})}});
+}
+
+void TrackRows::add_probes() const {
+    const auto probe = [&](const Located& expression, const Sql& raw, const Sql& value, const std::string& subject) {
+        const Sql query =
+            sql("SELECT count({value}) FROM {rows} AS c",
+                {{"value", value}, {"rows", subquery(computed(source_->relation, aliased(raw, raw_name(0))))}});
+        planner_->plan.probes.push_back({query, expression.span, subject});
+    };
+    const Dialect& dialect = planner_->dialect;
+    for (const Located& part : track_->table->key) probe(part, runnable(part.text, dialect), raw_name(0), "the key");
+    if (time_)
+        probe(*time_, time_of(*planner_, *time_, *binder_), raw_name(0), fmt::format("the time '{}'", time_->text));
+    for (const Value& value : values_) {
+        probe(*value.expression, runnable(value.expression->text, dialect), converted(value, raw_name(0)),
+              fmt::format("the attribute '{}'", value.label));
+    }
+}
+
+}  // namespace tidemark

@@ -1,0 +1,115 @@
+#include "plan/history/copies.h"
+
+#include "plan/columns.h"
+#include "plan/history/presence.h"
+#include "plan/history/timelines.h"
+
+// Where a key's presence in the copies is its history, that is all there is to store. Otherwise the presence goes to
+// a table of its own, and the FULL rule is replayed over it for the keys that changed.
+namespace tidemark {
+namespace {
+
+Columns row_facts() {
+    return {{{"_tm_row_time"}, Type::timestamp()}, {{"_tm_row_deleted"}, Type::boolean()}};
+}
+
+History presence_of(NodePlanner& planner, const History& history) {
+    History presence = history;
+    Versions& versions = presence.versions;
+    versions.table = planner.own_table("presence", display(history.versions.table));
+    versions.values = versions.values + row_facts();
+    versions.valid_from.name = {"_tm_from"};
+    versions.valid_to.name = {"_tm_to"};
+    versions.is_hidden = false;
+    versions.has_other_columns = false;
+    versions.counts_as_written = false;
+    presence.has_deletion_rows = false;
+    presence.guard.allow_shrink = true;
+    planner.deployment.table({versions.table, versions.edited().columns, Keeping::Durable, Drift::Convert,
+                              versions.key + Columns{versions.valid_from}});
+    return presence;
+}
+
+// What each FULL load would have found to differ, dated by its copy. `_tm_row_time` is NULL for an absence.
+Sql differences(const Dialect& dialect, const History& history, const Versions& presence, const Sql& stored) {
+    const Sql entries = union_all({version_entries(presence, stored),
+                                   history.deletes_missing() ? deletion_entries(dialect, presence, stored) : Sql()});
+    const Sql flagged = sql(
+        "SELECT {columns}, _tm_row_time, _tm_time, _tm_deleted OR _tm_row_deleted AS _tm_deleted\nFROM {entries} AS e",
+        {{"columns", listed(history.versions.key + history.versions.payload())}, {"entries", subquery(entries)}});
+    return sql(
+        "SELECT d.*, row_number() OVER (PARTITION BY {key} ORDER BY _tm_time) AS _tm_step\nFROM {changes} AS d",
+        {{"key", listed(presence.key)},
+         {"changes", subquery(changed_entries(dialect, subquery(flagged), presence.key, history.versions.values))}});
+}
+
+// Each entry's time depends on the one before, so the steps of all keys are taken together, one after another.
+Sql dated(const History& history, const Sql& differences, const Sql& first_copy) {
+    const Versions& versions = history.versions;
+    Sql first_time = sql("coalesce(_tm_row_time, _tm_time)");
+    if (history.first_date) {
+        first_time = sql("CASE WHEN _tm_time = {first_copy} THEN least({time}, {date}) ELSE {time} END",
+                         {{"first_copy", first_copy}, {"time", first_time}, {"date", *history.first_date}});
+    }
+    return sql(R"(
+        WITH RECURSIVE _tm_dates AS (
+            SELECT {key}, _tm_step, {first_time} AS _tm_date FROM {differences} AS d WHERE _tm_step = 1
+            UNION ALL
+            SELECT {d_key}, d._tm_step, CASE WHEN d._tm_row_time > t._tm_date THEN d._tm_row_time ELSE {by_copy} END
+            FROM _tm_dates AS t
+            JOIN {differences} AS d ON {same} AND d._tm_step = t._tm_step + 1
+        )
+        SELECT {columns}, t._tm_date AS _tm_time, d._tm_deleted
+        FROM {differences} AS d
+        JOIN _tm_dates AS t ON {same} AND d._tm_step = t._tm_step)",
+               {{"key", listed(versions.key)},
+                {"d_key", listed(versions.key, sql("d"))},
+                {"first_time", first_time},
+                {"differences", differences},
+                {"by_copy", no_earlier_than_after(sql("d._tm_time"), sql("t._tm_date"))},
+                {"same", same_key(versions.key, sql("d"), sql("t"))},
+                {"columns", listed(versions.key + versions.payload(), sql("d"))}});
+}
+
+// The earliest time that the copies can have given each key. History from before that is not theirs to replace.
+Sql earliest_times(const History& history, const Versions& presence, const Sql& stored) {
+    return sql("SELECT {key}, least({times}) AS _tm_time FROM {stored} AS p",
+               {{"key", listed(presence.key)},
+                {"times", commas({sql("_tm_from, _tm_row_time"), history.first_date.value_or(Sql())})},
+                {"stored", stored}});
+}
+
+}  // namespace
+
+void replay_copies(NodePlanner& planner, const History& history, const Sql& rows) {
+    StepBuilder& steps = planner.steps;
+    const Sql columns = listed(history.versions.key + history.versions.payload() + history.unstored);
+    if (history.dating == Dating::ByRunTime && history.deletes_missing() && !history.first_date) {
+        record_presence(planner, history,
+                        subquery(sql("SELECT {columns}, _tm_copy AS _tm_time, _tm_deleted FROM {rows} AS r",
+                                     {{"columns", columns}, {"rows", rows}})));
+        return;
+    }
+
+    const History presence = presence_of(planner, history);
+    const Sql row_time = history.dating == Dating::ByRow ? sql("r._tm_time") : planner.dialect.null(Type::timestamp());
+    const Sql copied = subquery(sql(R"(
+        SELECT {columns}, {row_time} AS _tm_row_time, r._tm_deleted AS _tm_row_deleted,
+               _tm_copy AS _tm_time, FALSE AS _tm_deleted
+        FROM {rows} AS r)",
+                                    {{"columns", columns}, {"row_time", row_time}, {"rows", rows}}));
+    record_presence(planner, presence, copied, [&](const Sql& keys, const std::function<void()>& change) {
+        const Sql stored = having_key(presence.versions.table, presence.versions.key, keys);
+        const Sql earliest = earliest_times(history, presence.versions, stored);
+        const Sql before = steps.stage("earliest", earliest).table;
+        change();
+        const Sql either = subquery(union_all({earliest, sql("SELECT * FROM {before} AS b", {{"before", before}})}));
+        const Sql spans = steps.stage("spans", spans_of(history.versions, either)).table;
+        const Sql found =
+            steps.stage("differences", differences(planner.dialect, history, presence.versions, stored)).table;
+        const Sql first_copy = sql("(SELECT min(_tm_from) FROM {presence})", {{"presence", presence.versions.table}});
+        rewrite_timelines(planner, history, {steps.stage("dated", dated(history, found, first_copy)).table, spans});
+    });
+}
+
+}  // namespace tidemark

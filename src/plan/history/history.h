@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "plan/history/versions.h"
+#include "plan/leaders.h"
+#include "plan/refusals.h"
+#include "project/reading.h"
+
+// The one writer of history, for entities' tracks, relationships and temporal models.
+namespace tidemark {
+
+enum class Dating { ByRow, ByRunTime };
+
+// A source that holds one full copy for each value of a time column. Its rows have that value as `_tm_copy`.
+struct Copies {
+    Sql times;  // A query of every copy's `_tm_copy`, where a filter may hide all of a copy's rows. Else empty.
+};
+
+struct History {
+    Versions versions;
+    Ingestion ingestion = Ingestion::Full;
+    Dating dating = Dating::ByRunTime;
+    OnMissing on_missing = OnMissing::Delete;
+    bool has_deletion_rows = false;
+    std::optional<TieBreaker> tie_breaker{};
+    Columns unstored{};  // Columns of the rows that only the tie-breaker reads.
+    std::optional<Copies> copies{};
+    std::optional<Sql> first_date{};  // Dates the first load, in place of any later time.
+    WipeGuard guard{};
+    // Set when events that are already stored must be compared after all, since their definition changed.
+    Sql redefined = boolean(false);
+
+    [[nodiscard]] bool deletes_missing() const {
+        return on_missing == OnMissing::Delete && !reads_by_watermark(ingestion);
+    }
+    [[nodiscard]] Contest contest() const;
+};
+
+// `rows` is a relation with the versions' key, values and carried columns in their stored types, `_tm_time` and
+// `_tm_deleted`. It is read more than once, so the caller stages a costly one.
+void write_history(NodePlanner& planner, const History& history, const Sql& rows);
+
+}  // namespace tidemark

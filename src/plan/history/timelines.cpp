@@ -1,0 +1,169 @@
+#include "plan/history/timelines.h"
+
+#include "plan/columns.h"
+#include "plan/history/version_writes.h"
+#include "plan/row_columns.h"
+
+namespace tidemark {
+namespace {
+
+Columns moment(const Versions& versions) {
+    return versions.key + Columns{time_column()};
+}
+
+// The rows of `table` that belong to a span, with its `_tm_since`, and that meet the condition.
+Sql within_spans(const Versions& versions, const Sql& table, const Sql& spans, const Sql& condition) {
+    return sql("SELECT r.*, s._tm_since\nFROM {table} AS r\nJOIN {spans} AS s ON {same}\nWHERE {condition}",
+               {{"table", table},
+                {"spans", spans},
+                {"same", same_key(versions.key, sql("r"), sql("s"))},
+                {"condition", condition}});
+}
+
+// The version that reaches up to a span is part of its timeline, since the new entries may end or prolong it.
+Sql kept_entries(const Dialect& dialect, const Versions& versions, const Rewrite& rewrite, const Sql& held) {
+    if (!rewrite.repeats) {
+        const Sql earlier = sql("(SELECT * FROM {held} AS h WHERE {from} < _tm_since)",
+                                {{"held", held}, {"from", versions.valid_from.name}});
+        return version_entries(versions, earlier);
+    }
+    const Sql repeats =
+        subquery(within_spans(versions, *rewrite.repeats, rewrite.spans, sql("r._tm_time >= s._tm_since")));
+    const Sql deletions = lacking_key(subquery(deletion_entries(dialect, versions, held)), moment(versions), repeats);
+    const Sql stored = union_all(
+        {version_entries(versions, held), select_entries(versions, repeats), select_entries(versions, deletions)});
+    return select_entries(versions, lacking_key(subquery(stored), moment(versions), rewrite.entries));
+}
+
+// The periods that the table must hold: the versions, and a deletion that nothing comes before.
+Sql wanted_periods(const History& history, const Sql& periods, const Sql& spans) {
+    const Versions& versions = history.versions;
+    Sql lone = boolean(false);
+    if (versions.is_hidden && history.has_deletion_rows) {
+        lone = sql(R"(
+            p._tm_previous IS NULL AND NOT EXISTS (
+                SELECT 1 FROM {table} AS t JOIN {spans} AS s ON {spanned} WHERE {same} AND t.{from} < s._tm_since
+            ))",
+                   {{"table", versions.table},
+                    {"spans", spans},
+                    {"spanned", same_key(versions.key, sql("t"), sql("s"))},
+                    {"same", same_key(versions.key, sql("t"), sql("p"))},
+                    {"from", versions.valid_from.name}});
+    }
+    return subquery(sql(R"(
+        SELECT {columns}, p._tm_time AS {from}, CASE WHEN p._tm_deleted THEN p._tm_time ELSE p._tm_until END AS {to}
+        FROM {periods} AS p
+        WHERE NOT p._tm_deleted OR ({lone}))",
+                        {{"columns", commas({listed(versions.key), stored_payload(history, sql("p"))})},
+                         {"from", versions.valid_from.name},
+                         {"to", versions.valid_to.name},
+                         {"periods", periods},
+                         {"lone", lone}}));
+}
+
+// `w` is the wanted period and `h` the one held now.
+Sql edits_between(const Dialect& dialect, const Versions& versions, const Sql& wanted, const Sql& held) {
+    const Columns identity = versions.key + Columns{versions.valid_from};
+    const Sql w = sql("w");
+    const Sql h = sql("h");
+    const Sql revalued = differ(dialect, versions.is_hidden ? versions.values : versions.payload(), w, h);
+    const Sql retouched = differ(dialect, versions.carried, w, h);
+    const Sql moved = differ(dialect, {versions.valid_to}, w, h);
+    const Sql opened = sql("CASE WHEN h.{from} IS NULL OR {revalued} THEN {now} ELSE h._tm_opened END",
+                           {{"from", versions.valid_from.name}, {"revalued", revalued}, {"now", occasion::run_time}});
+    return sql(
+        R"(
+        SELECT CASE WHEN h.{from} IS NULL THEN {insert}
+                    WHEN w.{from} IS NULL THEN {delete}
+                    WHEN {revalued} OR ({retouched} AND {moved}) THEN {update}
+                    WHEN {moved} THEN {close}
+                    ELSE {touch} END AS _tm_edit,
+               h.{from} IS NOT NULL AND {open} AS _tm_was_open,
+               {columns}
+        FROM {wanted} AS w
+        FULL JOIN {held} AS h ON {same}
+        WHERE h.{from} IS NULL OR w.{from} IS NULL OR {revalued} OR {retouched} OR {moved})",
+        {{"from", versions.valid_from.name},
+         {"insert", edit_code(Edit::Insert)},
+         {"delete", edit_code(Edit::Delete)},
+         {"update", edit_code(Edit::Update)},
+         {"close", edit_code(Edit::Close)},
+         {"touch", edit_code(Edit::Touch)},
+         {"revalued", revalued},
+         {"retouched", retouched},
+         {"moved", moved},
+         {"open", versions.is_open(h)},
+         {"columns", commas({from_either(identity, w, h), listed(versions.payload() + Columns{versions.valid_to}, w),
+                             stamped(versions, opened, column_of(w, versions.valid_to.name))})},
+         {"wanted", wanted},
+         {"held", held},
+         {"same", same_key(identity, w, h)}});
+}
+
+// `starts` is a relation of the entries at which a version begins.
+void remember_repeats(NodePlanner& planner, const Versions& versions, const TableName& repeats, const Sql& entries,
+                      const Sql& starts) {
+    const Sql others = lacking_key(entries, moment(versions), starts);
+    planner.steps.execute(insert_into(repeats, versions.entry_columns(), select_entries(versions, others)));
+}
+
+}  // namespace
+
+Sql select_entries(const Versions& versions, const Sql& entries) {
+    return sql("SELECT {columns}\nFROM {entries} AS e",
+               {{"columns", listed(versions.entry_columns())}, {"entries", entries}});
+}
+
+Sql spans_of(const Versions& versions, const Sql& entries) {
+    return sql("SELECT {key}, min(_tm_time) AS _tm_since FROM {entries} AS e GROUP BY {key}",
+               {{"key", listed(versions.key)}, {"entries", entries}});
+}
+
+Sql recarried_keys(const Dialect& dialect, const Versions& versions, const Sql& rows) {
+    if (versions.carried.empty()) return {};
+    return sql(R"(
+        SELECT {key}
+        FROM {rows} AS r
+        JOIN {table} AS t ON {same} AND t.{from} = r._tm_time
+        WHERE {differ})",
+               {{"key", listed(versions.key, sql("r"))},
+                {"rows", rows},
+                {"table", versions.table},
+                {"same", same_key(versions.key, sql("r"), sql("t"))},
+                {"from", versions.valid_from.name},
+                {"differ", differ(dialect, versions.carried, sql("r"), sql("t"))}});
+}
+
+void rewrite_timelines(NodePlanner& planner, const History& history, const Rewrite& rewrite) {
+    StepBuilder& steps = planner.steps;
+    const Dialect& dialect = planner.dialect;
+    const Versions& versions = history.versions;
+
+    const Sql reaches_span = sql("r.{to} IS NULL OR r.{to} >= s._tm_since", {{"to", versions.valid_to.name}});
+    const Sql held = steps.stage("held", within_spans(versions, versions.table, rewrite.spans, reaches_span)).table;
+    const Sql entries =
+        union_all({select_entries(versions, rewrite.entries), kept_entries(dialect, versions, rewrite, held)});
+    const Sql timeline = rewrite.repeats ? Sql(steps.stage("timeline", entries).table) : subquery(entries);
+    const Sql changes = collapsed(dialect, timeline, versions.key, versions.values);
+    const Sql periods = rewrite.repeats ? Sql(steps.stage("periods", changes).table) : subquery(changes);
+    apply_version_edits(planner, history,
+                        edits_between(dialect, versions, wanted_periods(history, periods, rewrite.spans), held));
+
+    if (!rewrite.repeats) return;
+    steps.execute(
+        delete_matching(*rewrite.repeats, rewrite.spans,
+                        all_of({same_key(versions.key, sql("t"), sql("r")), sql("t._tm_time >= r._tm_since")})));
+    remember_repeats(planner, versions, *rewrite.repeats, timeline,
+                     sql("(SELECT * FROM {periods} AS p WHERE NOT _tm_deleted)", {{"periods", periods}}));
+}
+
+void write_first_timelines(NodePlanner& planner, const History& history, const Sql& entries,
+                           const std::optional<TableName>& repeats) {
+    const Versions& versions = history.versions;
+    insert_first_versions(planner, history,
+                          subquery(collapsed(planner.dialect, entries, versions.key, versions.values)));
+    if (repeats)
+        remember_repeats(planner, versions, *repeats, entries, subquery(version_entries(versions, versions.table)));
+}
+
+}  // namespace tidemark

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sql/dialect.h"
+
+// Tidemark's own records in the warehouse. docs/architecture.md describes each table.
+namespace tidemark {
+
+inline constexpr int ledger_format = 1;
+
+struct LedgerTables {
+    explicit LedgerTables(const Identifier& schema);
+
+    [[nodiscard]] std::vector<TableName> all() const { return {format, nodes, objects, tracks, marks, batch_history}; }
+
+    Identifier schema;
+    TableName format;
+    TableName nodes;
+    TableName objects;
+    TableName tracks;
+    TableName marks;
+    TableName batch_history;
+};
+
+Sql create_schema(const Identifier& schema);
+// Creates whatever is missing of the ledger. Safe to repeat.
+std::vector<Sql> create_ledger(const LedgerTables& tables, const Dialect& dialect);
+
+// What may happen to an object that its node no longer needs.
+enum class Keeping { Durable, Disposable };
+
+struct OwnedObject {
+    TableName name;
+    ObjectKind kind = ObjectKind::Table;
+    Keeping keeping = Keeping::Disposable;
+    std::string definition;  // A digest of a view's or a function's SQL.
+    bool operator==(const OwnedObject&) const = default;
+};
+
+std::string_view kind_name(ObjectKind kind);
+ObjectKind kind_named(std::string_view name);
+
+// One field of an entity's track. A field that its mapping has since stopped feeding has the run time of that change.
+struct TrackRecord {
+    TableName table;
+    std::string source;
+    std::string rules;
+    std::string key;
+    std::string field;
+    std::optional<std::string> until;
+    bool operator==(const TrackRecord&) const = default;
+};
+
+struct MarkRecord {
+    std::string source;
+    std::string definition;
+    std::optional<std::string> mark;
+};
+
+struct NodeRecord {
+    bool registered = false;
+    std::vector<OwnedObject> objects;
+    std::vector<TrackRecord> tracks;
+    std::vector<MarkRecord> marks;
+};
+
+// The ledger as it stood when the command took its locks.
+struct LedgerState {
+    std::map<std::string, NodeRecord> nodes;  // By node id.
+    std::map<TableName, std::string> owners;
+
+    [[nodiscard]] const NodeRecord& of(const std::string& node) const;
+};
+
+}  // namespace tidemark

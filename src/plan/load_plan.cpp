@@ -1,0 +1,71 @@
+#include "plan/load_plan.h"
+
+#include "base/errors.h"
+#include "base/text.h"
+#include "plan/entity/entity_load.h"
+#include "plan/entity/joined_view.h"
+#include "plan/node_planner.h"
+
+namespace tidemark {
+namespace {
+
+// Writing the node's row also makes a second writer that slipped past the lock fail instead of double the rows.
+void record_load(NodePlanner& planner) {
+    planner.steps.execute(sql(R"(
+        UPDATE {nodes}
+        SET version = version + CASE WHEN {changed} THEN 1 ELSE 0 END,
+            dated_at = CASE WHEN {dated} THEN {run_time} ELSE dated_at END,
+            loaded_at = {clock}
+        WHERE {mine})",
+                              {{"nodes", planner.ledger.nodes},
+                               {"changed", planner.steps.wrote_rows()},
+                               {"dated", any_of(planner.run_time_uses)},
+                               {"run_time", occasion::run_time},
+                               {"clock", occasion::clock},
+                               {"mine", planner.is_mine()}}));
+}
+
+void refuse_earlier_run_time(NodePlanner& planner) {
+    planner.steps.refuse(
+        sql("dated_at"),
+        sql("FROM {nodes} WHERE {mine} AND dated_at > {run_time}",
+            {{"nodes", planner.ledger.nodes}, {"mine", planner.is_mine()}, {"run_time", occasion::run_time}}),
+        "the run time is earlier than one that already dates this history",
+        "give --as-of that time or a later one, or start again with --discard-history");
+}
+
+struct PlanNode {
+    NodePlanner& planner;
+    void operator()(const EntityNode& entity) const { plan_entity(planner, *entity.entity); }
+    void operator()(const JoinedViewNode& joined) const { plan_joined_view(planner, *joined.entity); }
+};
+
+void finish(NodePlanner& planner) {
+    LoadPlan& plan = planner.plan;
+    if (!std::holds_alternative<JoinedViewNode>(planner.node.content)) record_load(planner);
+    const Steps writes = planner.steps.take();
+    if (planner.may_use_run_time) refuse_earlier_run_time(planner);
+    plan.load = planner.steps.take();
+    plan.load.insert(plan.load.end(), writes.begin(), writes.end());
+    plan.pinned = planner.planning.catalog.pinnable(planner.tables_read);
+    planner.deployment.finish(planner.steps, plan);
+}
+
+}  // namespace
+
+LoadPlan plan_load(const Node& node, const Planning& planning, bool discard_history) {
+    NodePlanner planner(node, planning, discard_history);
+    try {
+        std::visit(PlanNode{planner}, node.content);
+        if (!planner.plan.problems.has_errors()) finish(planner);
+    } catch (const Refusal& refusal) {
+        planner.plan.problems.error(node.span, refusal.what(), refusal.fix());
+    }
+    return std::move(planner.plan);
+}
+
+std::string node_id(const Node& node, const Project& project) {
+    return schema_of(node, project) + "." + lower(node.name);
+}
+
+}  // namespace tidemark

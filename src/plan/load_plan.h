@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+#include "plan/catalog.h"
+#include "plan/ledger.h"
+#include "plan/steps.h"
+#include "project/project.h"
+
+namespace tidemark {
+
+// What the command line asks of every load.
+struct LoadRequest {
+    bool full_refresh = false;
+    bool allow_shrink = false;
+    // The ends of a window to load in place of the watermark's: times in UTC, or whole numbers.
+    std::optional<std::string> batch_start;
+    std::optional<std::string> batch_end;
+
+    [[nodiscard]] bool has_window() const { return batch_start || batch_end; }
+};
+
+// Everything that planning a node looks at.
+struct Planning {
+    const Project& project;
+    const Graph& graph;
+    const Dialect& dialect;
+    const LedgerState& ledger;
+    const LoadRequest& request;
+    Catalog& catalog;
+};
+
+// A query that fails if the load failed because of this part of the user's project.
+struct Probe {
+    Sql query;
+    Span span;
+    std::string subject;
+};
+
+struct PublishedObject {
+    TableName name;
+    Columns columns;
+};
+
+// A load is `announce`, then one transaction of `deploy`, `load` and `index`, or `concede` if that failed.
+struct LoadPlan {
+    // With an error here, only `announce` and `concede` are whole.
+    Diagnostics problems;
+    std::vector<std::string> reasons;
+
+    Steps announce;
+    std::vector<Sql> pinned;
+    Steps deploy;
+    Steps load;
+    Steps index;
+    Steps concede;
+
+    bool changes_objects = false;
+    bool suspends_views = false;
+    // Whether the objects should be made even if the load fails, so that they can be read as empty.
+    bool deploys_after_failure = false;
+
+    std::vector<Probe> probes;
+    std::vector<PublishedObject> published;
+};
+
+// `discard_history` starts the node from nothing.
+LoadPlan plan_load(const Node& node, const Planning& planning, bool discard_history = false);
+
+// How the ledger and the locks name a node. Projects with different schemas can share one ledger.
+std::string node_id(const Node& node, const Project& project);
+
+}  // namespace tidemark

@@ -1,0 +1,206 @@
+#include "plan/mark.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "plan/columns.h"
+#include "sql/conversion.h"
+#include "sql/expression.h"
+
+namespace tidemark {
+namespace {
+
+constexpr std::int64_t small_source_rows = 1'000'000;
+
+std::string definition_of(const NodePlanner& planner, const Read& read) {
+    return digest(fmt::format("{}\n{}\n{}", read.definition, nulls(planner.dialect, read.source.columns).text(),
+                              planner.planning.project.warehouse.timezone));
+}
+
+Sql assign(Sql::Fixed column, const Sql& value) {
+    return sql("{column} = {value}", {{"column", sql(column)}, {"value", value}});
+}
+
+// A time without a zone may have been stamped in UTC or in the session's zone, so the earlier reading holds.
+Sql safe_clock_as(const NodePlanner& planner, const Type& cursor) {
+    const Dialect& dialect = planner.dialect;
+    if (cursor.kind == Type::Kind::ZonedTimestamp || planner.planning.project.warehouse.timezone == "UTC") {
+        return as_cursor_time(occasion::safe_clock, cursor);
+    }
+    const Sql local = dialect.cast(as_cursor_time(occasion::safe_clock, Type::zoned_timestamp()), Type::timestamp());
+    return sql("least({utc}, {local})", {{"utc", occasion::safe_clock}, {"local", local}});
+}
+
+}  // namespace
+
+Sql cursor_of(const Read& read) {
+    return bracketed(read.reading.batch_expression->text);
+}
+
+Sql rows_where(const Read& read, const Sql& condition) {
+    const Sql cursor = read.cursor_type ? sql("{cursor} AS _tm_cursor", {{"cursor", cursor_of(read)}}) : Sql();
+    return sql("SELECT {columns}\nFROM {source} AS {alias}\nWHERE {condition}",
+               {{"columns", commas({listed(read.needed), cursor})},
+                {"source", read.source.relation},
+                {"alias", read.source.alias},
+                {"condition", all_of({read.filter, condition})}});
+}
+
+Sql as_cursor_time(const Sql& utc, const Type& cursor) {
+    return cursor.kind == Type::Kind::ZonedTimestamp ? sql("({time} AT TIME ZONE 'UTC')", {{"time", utc}}) : utc;
+}
+
+Mark::Mark(NodePlanner& planner, const Read& read)
+    : planner_(&planner), read_(&read), definition_(definition_of(planner, read)) {
+    planner.deployment.mark(read.mark_name);
+}
+
+Sql Mark::is_mine() const {
+    return all_of({planner_->is_mine(), sql("source = {name}", {{"name", Sql::literal(read_->mark_name)}})});
+}
+
+Sql Mark::from() const {
+    return sql("FROM {marks} AS m WHERE {mine}", {{"marks", planner_->ledger.marks}, {"mine", is_mine()}});
+}
+
+Sql Mark::is_redefined() const {
+    return sql("m.definition IS DISTINCT FROM {definition}", {{"definition", Sql::literal(definition_)}});
+}
+
+Sql Mark::cursor_definition() const {
+    return Sql::literal(fmt::format("{} {}", normalized(read_->reading.batch_expression->text),
+                                    planner_->dialect.type_name(*read_->cursor_type).text()));
+}
+
+// Versions only ever rise, so their sum changes whenever one of them does.
+Sql Mark::inputs_version() const {
+    const Planning& planning = planner_->planning;
+    const auto ids = each(read_->source.input_nodes, [&](std::size_t input) {
+        return Sql::literal(node_id(planning.graph.nodes[input], planning.project));
+    });
+    if (ids.empty()) return Sql::number(0);
+    return sql("(SELECT coalesce(sum(version), 0) FROM {nodes} WHERE node IN ({ids}))",
+               {{"nodes", planner_->ledger.nodes}, {"ids", commas(ids)}});
+}
+
+Sql Mark::reconciling_is_due() const {
+    const Reconcile& reconcile = read_->reading.reconcile;
+    if (reconcile.when == Reconcile::When::Never) return boolean(false);
+    if (reconcile.when == Reconcile::When::Always) return boolean(true);
+    const bool by_size = reconcile.when == Reconcile::When::BySize;
+    const Interval every{
+        by_size ? std::chrono::seconds(std::chrono::days(1)).count() : approximate_length(reconcile.every).count(),
+        Interval::Unit::Second};
+    const Sql overdue = sql("coalesce({now} >= m.reconciled_at + {every} OR {now} < m.reconciled_at, TRUE)",
+                            {{"now", occasion::run_time}, {"every", interval(every)}});
+    if (!by_size) return overdue;
+    return any_of({overdue, sql("{doubt} IS NOT NULL", {{"doubt", occasion::doubt}}),
+                   sql("coalesce(m.source_rows, 0) < {small}", {{"small", Sql::number(small_source_rows)}})});
+}
+
+std::string Mark::reason() const {
+    const auto& marks = planner_->record.marks;
+    const auto stored = std::find_if(marks.begin(), marks.end(),
+                                     [&](const MarkRecord& mark) { return mark.source == read_->mark_name; });
+    const std::string& subject = read_->source.subject;
+    if (planner_->planning.request.full_refresh) return fmt::format("reads all of {}, as --full-refresh asks", subject);
+    if (stored == marks.end() || !stored->mark || planner_->discard_history) {
+        return fmt::format("reads all of {}, which has no watermark yet", subject);
+    }
+    if (stored->definition != definition_)
+        return fmt::format("reads all of {}, since its definition or columns changed", subject);
+    return fmt::format("reads {} from {} = {}", subject, read_->reading.batch_expression->text, *stored->mark);
+}
+
+ReadPosition Mark::measure() const {
+    const Dialect& dialect = planner_->dialect;
+    const Type& type = *read_->cursor_type;
+    const Sql kept = dialect.cast(
+        sql("CASE WHEN m.cursor_definition = {cursor} THEN m.mark END", {{"cursor", cursor_definition()}}), type);
+    const Sql ignored = any_of({is_redefined(), boolean(planner_->planning.request.full_refresh),
+                                sql("m.inputs_version IS DISTINCT FROM {now}", {{"now", inputs_version()}})});
+    Sql start = sql("CASE WHEN NOT {ignored} THEN {kept} END", {{"ignored", ignored}, {"kept", kept}});
+    const Sql everything = sql("{start} IS NULL", {{"start", start}});
+    // The lookback may lead below an unsigned or narrow cursor's range, or into the middle of a date's day.
+    Type start_type = type;
+    if (const auto& lookback = read_->reading.lookback; lookback && lookback->amount > 0) {
+        if (!type.is_time())
+            start_type =
+                type.precision < 64 && type.kind == Type::Kind::Integer ? Type::integer() : Type::decimal(38, 0);
+        start = dialect.cast(
+            sql("{mark} - {lookback}", {{"mark", dialect.cast(start, start_type)}, {"lookback", interval(*lookback)}}),
+            start_type);
+    }
+
+    StepBuilder::Measurement facts(planner_->steps);
+    const ReadPosition position{
+        .kept = facts.add("mark", type, kept),
+        .start = facts.add("window_start", start_type, start),
+        .redefined = facts.add("redefined", Type::boolean(), is_redefined()),
+        .reconciling = facts.add("reconciling", Type::boolean(), any_of({everything, reconciling_is_due()})),
+        .quiet = facts.add("quiet", Type::boolean(), type.is_time() ? boolean(true) : dialect.is_quiet()),
+    };
+    facts.take(from());
+    return position;
+}
+
+void Mark::update(const std::vector<Sql>& assignments) const {
+    std::vector<Sql> all{assign("definition", Sql::literal(definition_)), assign("inputs_version", inputs_version()),
+                         assign("safe_clock", sql("greatest(safe_clock, {now})", {{"now", occasion::safe_clock}}))};
+    all.insert(all.end(), assignments.begin(), assignments.end());
+    planner_->steps.execute(
+        sql("UPDATE {marks} AS m\nSET {assignments}\nWHERE {mine}",
+            {{"marks", planner_->ledger.marks}, {"assignments", Sql::join(all, ",\n    ")}, {"mine", is_mine()}}));
+}
+
+// A time cursor stops at the safe clock. An integer says nothing of when it was drawn, so the greatest one waits as
+// `next_mark` until every transaction that was open when it was read has ended.
+void Mark::advance(const ReadPosition& position, const Sql& window, const std::optional<Fact>& source_rows) const {
+    const Dialect& dialect = planner_->dialect;
+    const Type& type = *read_->cursor_type;
+    const Fact greatest = planner_->steps.measure("greatest_cursor", type, sql("max(_tm_cursor)"),
+                                                  sql("FROM {window} AS w", {{"window", window}}));
+    std::vector<Sql> assignments{assign("cursor_definition", cursor_definition())};
+    Sql reached;
+    if (type.is_time()) {
+        reached = sql("CASE WHEN {greatest} <= {clock} THEN {greatest} WHEN {greatest} > {clock} THEN {capped} END",
+                      {{"greatest", greatest},
+                       {"clock", safe_clock_as(*planner_, type)},
+                       {"capped", dialect.cast(safe_clock_as(*planner_, type), type)}});
+    } else {
+        const Sql waiting =
+            sql("CASE WHEN m.cursor_definition = {cursor} THEN m.next_mark END", {{"cursor", cursor_definition()}});
+        const Sql ripe = sql("m.next_mark_at < {safe}", {{"safe", occasion::safe_clock}});
+        const Sql unripe = sql("{waiting} IS NOT NULL AND NOT {ripe} AND NOT {quiet}",
+                               {{"waiting", waiting}, {"ripe", ripe}, {"quiet", position.quiet}});
+        reached = sql("CASE WHEN {quiet} THEN {greatest} WHEN {ripe} THEN {waiting} END",
+                      {{"quiet", position.quiet},
+                       {"greatest", greatest},
+                       {"ripe", ripe},
+                       {"waiting", dialect.cast(waiting, type)}});
+        const auto unless_unripe = [&](Sql::Fixed column, const Sql& value) {
+            return assign(column, sql("CASE WHEN {unripe} THEN m.{column} ELSE {value} END",
+                                      {{"unripe", unripe}, {"column", sql(column)}, {"value", value}}));
+        };
+        assignments.push_back(unless_unripe("next_mark", dialect.cast(greatest, Type::text())));
+        assignments.push_back(unless_unripe("next_mark_at", dialect.utc_now()));
+    }
+    assignments.push_back(
+        assign("mark", dialect.cast(sql("greatest({kept}, {reached})", {{"kept", position.kept}, {"reached", reached}}),
+                                    Type::text())));
+    // What a hidden transaction commits later is found only by reconciling, so the next run must do that too.
+    const bool by_size = read_->reading.reconcile.when == Reconcile::When::BySize;
+    assignments.push_back(assign("reconciled_at", sql("CASE WHEN {doubt} IS NOT NULL AND {by_size} THEN NULL WHEN "
+                                                      "{reconciled} THEN {now} ELSE m.reconciled_at END",
+                                                      {{"doubt", occasion::doubt},
+                                                       {"by_size", boolean(by_size)},
+                                                       {"reconciled", position.reconciling},
+                                                       {"now", occasion::run_time}})));
+    if (source_rows)
+        assignments.push_back(assign("source_rows", sql("coalesce({rows}, m.source_rows)", {{"rows", *source_rows}})));
+    update(assignments);
+}
+
+}  // namespace tidemark

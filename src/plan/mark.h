@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/reader.h"
+
+namespace tidemark {
+
+// Where a read by cursor stands when it begins.
+struct ReadPosition {
+    Fact kept;   // The stored mark, which the new one may not fall behind.
+    Fact start;  // The window's lower end. NULL reads everything.
+    Fact redefined;
+    Fact reconciling;  // Always set when everything is read.
+    Fact quiet;        // No transaction is open that could still commit a lower integer cursor.
+};
+
+// One source's row in the ledger's marks table, which is `m` in the SQL here.
+class Mark {
+public:
+    Mark(NodePlanner& planner, const Read& read);
+
+    [[nodiscard]] Sql from() const;
+    [[nodiscard]] Sql is_redefined() const;
+    [[nodiscard]] std::string reason() const;
+
+    [[nodiscard]] ReadPosition measure() const;
+    // Notes that the source has been read under this definition, with any further assignments.
+    void update(const std::vector<Sql>& assignments) const;
+    // Moves the mark over the window's rows. `source_rows` is set where they were counted.
+    void advance(const ReadPosition& position, const Sql& window, const std::optional<Fact>& source_rows) const;
+
+private:
+    [[nodiscard]] Sql is_mine() const;
+    [[nodiscard]] Sql inputs_version() const;
+    [[nodiscard]] Sql reconciling_is_due() const;
+    [[nodiscard]] Sql cursor_definition() const;
+
+    NodePlanner* planner_;
+    const Read* read_;
+    std::string definition_;
+};
+
+Sql cursor_of(const Read& read);
+// A query of the source's needed columns, with the cursor as `_tm_cursor` if there is one.
+Sql rows_where(const Read& read, const Sql& condition);
+// A UTC time in a form that compares rightly with a cursor of that type.
+Sql as_cursor_time(const Sql& utc, const Type& cursor);
+
+}  // namespace tidemark

@@ -1,0 +1,30 @@
+#include "plan/node_planner.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "sql/names.h"
+
+namespace tidemark {
+
+NodePlanner::NodePlanner(const Node& node, const Planning& planning, bool discard_history)
+    : node(node),
+      planning(planning),
+      dialect(planning.dialect),
+      ledger({planning.project.warehouse.metadata_schema}),
+      id(node_id(node, planning.project)),
+      record(planning.ledger.of(id)),
+      discard_history(discard_history),
+      steps(dialect),
+      deployment(id, planning, discard_history) {}
+
+TableName NodePlanner::own_table(std::string_view role, std::string_view identity) const {
+    const std::string mark = digest(fmt::format("{}\n{}", id, identity)).substr(0, 8);
+    return {ledger.schema, fitted_name(fmt::format("{}_{}_{}", lower(node.name), role, mark), dialect)};
+}
+
+Sql NodePlanner::is_mine() const {
+    return sql("node = {id}", {{"id", Sql::literal(id)}});
+}
+
+}  // namespace tidemark

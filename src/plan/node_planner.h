@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "plan/deployment.h"
+#include "plan/load_plan.h"
+#include "plan/step_builder.h"
+
+namespace tidemark {
+
+// The plan of one node while it is being made. The reader and the writers add their steps and objects to it.
+struct NodePlanner {
+    NodePlanner(const Node& node, const Planning& planning, bool discard_history);
+
+    const Node& node;
+    const Planning& planning;
+    const Dialect& dialect;
+    const LedgerTables ledger;
+    const std::string id;
+    const NodeRecord& record;
+    const bool discard_history;
+
+    LoadPlan plan;
+    StepBuilder steps;
+    Deployment deployment;
+    std::vector<Sql> tables_read;
+    // Facts that are true where the run time dated some history.
+    std::vector<Sql> run_time_uses;
+    bool may_use_run_time = false;
+
+    // A table of Tidemark's own, beside the ledger. `identity` tells it from the node's others of that role.
+    [[nodiscard]] TableName own_table(std::string_view role, std::string_view identity = "") const;
+    // The ledger's rows of this node.
+    [[nodiscard]] Sql is_mine() const;
+};
+
+}  // namespace tidemark

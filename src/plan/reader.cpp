@@ -1,0 +1,135 @@
+#include "plan/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "plan/columns.h"
+#include "plan/mark.h"
+#include "plan/raw_window.h"
+#include "plan/reconcile.h"
+#include "sql/conversion.h"
+#include "sql/expression.h"
+
+namespace tidemark {
+namespace {
+
+using Consume = std::function<void(const Window&)>;
+
+std::optional<Sql> requested_time(const Dialect& dialect, const std::optional<std::string>& text) {
+    const auto time = text ? parse_timestamp(*text) : std::nullopt;
+    return time ? std::optional(dialect.timestamp(*time)) : std::nullopt;
+}
+
+Sql requested_bound(const NodePlanner& planner, const Read& read, const Sql& comparison,
+                    const std::optional<std::string>& text) {
+    if (!text) return {};
+    const auto time = requested_time(planner.dialect, text);
+    const bool by_time = !read.cursor_type || read.cursor_type->is_time();
+    if (by_time != time.has_value()) {
+        throw Refusal(fmt::format("the window's end '{}' does not suit the cursor of {}", *text, read.source.subject),
+                      by_time ? "give --batch-start and --batch-end as times"
+                              : "give --batch-start and --batch-end as whole numbers");
+    }
+    if (!read.cursor_type) return {};
+    const Sql bound = time ? as_cursor_time(*time, *read.cursor_type)
+                           : planner.dialect.cast(Sql::literal(*text), Type::decimal(38, 0));
+    return Sql::join({cursor_of(read), comparison, bound}, " ");
+}
+
+Sql requested_window(const NodePlanner& planner, const Read& read) {
+    const LoadRequest& request = planner.planning.request;
+    return all_of({requested_bound(planner, read, sql(">="), request.batch_start),
+                   requested_bound(planner, read, sql("<"), request.batch_end)});
+}
+
+void read_whole(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
+    Window window{read.source.relation};
+    if (read.windowed)
+        window.redefined = planner.steps.measure("redefined", Type::boolean(), mark.is_redefined(), mark.from());
+    if (read.is_costly)
+        window.rows =
+            planner.steps.stage("source", sql("SELECT * FROM {source} AS s", {{"source", read.source.relation}})).table;
+    consume(window);
+    mark.update({});
+}
+
+void read_raw_window(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
+    const Dialect& dialect = planner.dialect;
+    const LoadRequest& request = planner.planning.request;
+    requested_window(planner, read);
+    const Sql restarts =
+        request.batch_start ? boolean(false) : any_of({mark.is_redefined(), boolean(request.full_refresh)});
+    const Sql from = sql(
+        "CASE WHEN {restarts} THEN {beginning} ELSE {start} END",
+        {{"restarts", restarts}, {"beginning", beginning_of_time(dialect)}, {"start", batch_start(planner, sql("m"))}});
+
+    StepBuilder::Measurement window(planner.steps);
+    const Fact redefined = window.add("redefined", Type::boolean(), mark.is_redefined());
+    const Fact start = window.add("batch_start", Type::text(), dialect.rfc3339(from));
+    const Fact end = window.add("batch_end", Type::text(), dialect.rfc3339(batch_end(planner)));
+    window.take(mark.from());
+
+    const Sql condition = bracketed(with_quoted_placeholders(read.reading.batch_expression->text));
+    const Staged rows =
+        planner.steps.stage("window", rows_where(read, condition), {},
+                            {{std::string(batch_start_placeholder), start}, {std::string(batch_end_placeholder), end}});
+    consume({rows.table, redefined});
+    if (!request.has_window()) mark.update({});
+}
+
+void read_requested_window(NodePlanner& planner, const Read& read, const Consume& consume) {
+    planner.plan.reasons.push_back(fmt::format("reads the given window of {}", read.source.subject));
+    consume({planner.steps.stage("window", rows_where(read, requested_window(planner, read))).table});
+}
+
+void read_above_mark(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
+    StepBuilder& steps = planner.steps;
+    planner.plan.reasons.push_back(mark.reason());
+    const ReadPosition position = mark.measure();
+    const Sql in_window = sql("({start} IS NULL OR {cursor} >= {start} OR {cursor} IS NULL)",
+                              {{"start", position.start}, {"cursor", cursor_of(read)}});
+    // A first load reads the source itself, since a copy of all of it would only cost time.
+    const std::optional<Fact> worthwhile = read.is_costly ? std::nullopt : std::optional(position.start);
+    const auto stage_window = [&](const Sql& late_rows) {
+        return steps.stage("window", union_all({rows_where(read, in_window), late_rows}), worthwhile).table;
+    };
+
+    const bool reconciles = read.reading.reconcile.when != Reconcile::When::Never;
+    const Reconciled reconciled =
+        reconciles ? reconcile(planner, read, position, stage_window) : Reconciled{stage_window({})};
+    consume({reconciled.window, position.redefined, position.reconciling});
+    if (reconciled.remember) reconciled.remember();
+    mark.advance(position, reconciled.window, reconciled.source_rows);
+}
+
+}  // namespace
+
+void read_source(NodePlanner& planner, const Read& read, const std::function<void(const Window&)>& consume) {
+    const Mark mark(planner, read);
+    if (!read.windowed || !read.reading.batch_expression) {
+        planner.plan.reasons.push_back(fmt::format("compares all of {}", read.source.subject));
+        read_whole(planner, read, mark, consume);
+    } else if (read.reading.has_raw_window()) {
+        planner.plan.reasons.push_back(fmt::format("reads {} by its batch_expression", read.source.subject));
+        read_raw_window(planner, read, mark, consume);
+    } else if (planner.planning.request.has_window()) {
+        keep_seen_rows(planner, read);
+        read_requested_window(planner, read, consume);
+    } else {
+        read_above_mark(planner, read, mark, consume);
+    }
+}
+
+Sql batch_start(const NodePlanner& planner, const Sql& mark) {
+    const Sql stored = sql("coalesce({mark}.safe_clock, {beginning})",
+                           {{"mark", mark}, {"beginning", beginning_of_time(planner.dialect)}});
+    return requested_time(planner.dialect, planner.planning.request.batch_start).value_or(stored);
+}
+
+Sql batch_end(const NodePlanner& planner) {
+    return requested_time(planner.dialect, planner.planning.request.batch_end).value_or(occasion::safe_clock);
+}
+
+}  // namespace tidemark

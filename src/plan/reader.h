@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "plan/source.h"
+
+// The one reader: all of a source, or the window above its watermark together with what reconciling finds.
+namespace tidemark {
+
+struct Read {
+    const Source& source;
+    const Reading& reading;
+    std::string mark_name;   // Tells this source's mark from the node's others.
+    std::string definition;  // When this changes, the mark is ignored once.
+    bool windowed = false;   // Whether anything reads by the watermark, if there is one.
+    std::optional<Type> cursor_type{};
+    Columns needed{};  // The columns that the window's rows must have.
+    Sql filter{};      // Rows that fail it may be left out of the window.
+    // Comparable expressions. Rows that agree in them bear on each other, so reconciling reads them again together.
+    std::vector<Sql> identity{};
+    bool is_costly = false;  // Whether the source should be evaluated once rather than scanned again.
+};
+
+struct Window {
+    Sql rows;                           // A relation, to be given the source's alias.
+    Sql redefined = boolean(false);     // Whether the definition differs from that of the last load.
+    std::optional<Fact> reconciling{};  // Set on a run that must also find the rows that are gone.
+};
+
+// Adds the steps that find the window, then those that `consume` adds, then those that move the mark.
+void read_source(NodePlanner& planner, const Read& read, const std::function<void(const Window&)>& consume);
+
+// The safe clock of the last complete run, as the ledger's row `mark` has it, or an end of the command line's window.
+Sql batch_start(const NodePlanner& planner, const Sql& mark);
+Sql batch_end(const NodePlanner& planner);
+
+}  // namespace tidemark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "plan/node_planner.h"
+
+// The checks that stand between a load's difference and its write.
+namespace tidemark {
+
+// Rows to be made unique. Each has `_tm_deleted`, and `_tm_time` where they are timed.
+struct Contest {
+    std::string subject;  // What messages call the source.
+    Columns key;
+    bool timed = false;
+    Columns values;   // Rows that differ in these are in conflict.
+    Columns carried;  // Rows that differ only in these are not.
+    std::optional<Sql> tie_breaker;
+};
+
+enum class Survivors { OnePerTime, NewestOfKey };
+
+// Refuses NULL keys and conflicts, and gives a relation of the rows that win.
+Fact settle(NodePlanner& planner, const Contest& contest, const Sql& rows, Survivors survivors);
+
+void refuse_null_keys(NodePlanner& planner, const Contest& contest, const Sql& rows);
+
+struct WipeGuard {
+    std::string subject;
+    Sql source_is_empty;
+    bool allow_shrink = false;
+};
+
+// `lost` is a relation with one row for each that the load would delete, `lost_rows` its count, and `current` a
+// relation of the rows that are current now.
+void refuse_wipe(NodePlanner& planner, const WipeGuard& guard, const Columns& key, const Sql& lost, Fact lost_rows,
+                 const Sql& current);
+
+extern const char* const shrink_fix;
+
+}  // namespace tidemark

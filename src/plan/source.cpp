@@ -1,0 +1,167 @@
+#include "plan/source.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "plan/columns.h"
+#include "plan/raw_window.h"
+#include "sql/expression.h"
+#include "sql/names.h"
+#include "sql/tokens.h"
+
+namespace tidemark {
+namespace {
+
+constexpr std::string_view select_prefix = "SELECT (";
+
+// Engines add lines of candidates and hints, for which a diagnostic has its own place.
+std::string first_line(const std::string& message) {
+    return message.substr(0, message.find('\n'));
+}
+
+// The last part of the name that starts at `offset`.
+std::optional<Token> name_at(std::string_view text, std::size_t offset) {
+    std::optional<Token> name = next_token(text, offset);
+    if (!name || !name->is_name()) return {};
+    for (auto dot = next_token(text, name->end()); dot && dot->is("."); dot = next_token(text, name->end())) {
+        const auto part = next_token(text, dot->end());
+        if (!part || !part->is_name()) break;
+        name = part;
+    }
+    return name;
+}
+
+std::string table_hint(NodePlanner& planner, const std::vector<std::string>& parts) {
+    std::vector<std::string> known = planner.planning.catalog.table_names();
+    for (const auto& [name, object] : planner.planning.graph.objects) known.push_back(name);
+    const std::string hint = did_you_mean(join(parts, "."), known);
+    return hint.empty() ? "create the table, or correct its name" : hint;
+}
+
+}  // namespace
+
+Sql stand_in(const Dialect& dialect, const Columns& columns) {
+    return sql("(SELECT {columns} WHERE FALSE)", {{"columns", nulls(dialect, columns)}});
+}
+
+std::optional<Source> bind_table(NodePlanner& planner, const Located& name) {
+    const std::vector<std::string> parts = name_parts(name.text);
+    Catalog& catalog = planner.planning.catalog;
+    Source source{.subject = name.text, .alias = {parts.back()}};
+    source.relation = Sql::join(each(parts, [](const std::string& part) { return Sql(Identifier{part}); }), ".");
+    source.bindable = source.relation;
+    if (const Provided* object = planner.planning.graph.find(parts)) {
+        const TableName table{object->name.schema, cut_name(object->name.table.name, planner.dialect)};
+        const Columns* planned = catalog.planned_columns(table);
+        source.relation = table;
+        source.bindable = planned == nullptr ? source.relation : stand_in(planner.dialect, *planned);
+        source.input_nodes = planner.planning.graph.behind({object->node});
+    }
+    Description description = catalog.describe(sql("SELECT * FROM {table} AS t", {{"table", source.bindable}}));
+    if (description.error) {
+        planner.plan.problems.error(
+            name.span, fmt::format("cannot read the table '{}': {}", name.text, first_line(description.error->message)),
+            table_hint(planner, parts));
+        return {};
+    }
+    planner.tables_read.push_back(source.relation);
+    source.columns = std::move(description.columns);
+    return source;
+}
+
+void report_bind_error(Diagnostics& problems, const Located& text, const BindError& error,
+                       std::optional<std::size_t> offset, const Columns& columns) {
+    const std::string message = first_line(error.message);
+    std::string fix(trim(replace_all(error.message.substr(message.size()), "\n", " ")));
+    Span span = text.span;
+    if (const auto token = offset ? next_token(text.text, std::min(*offset, text.text.size())) : std::nullopt) {
+        const Token culprit = name_at(text.text, token->offset).value_or(*token);
+        span = text.part(culprit.offset, culprit.text.size());
+        const std::string hint = culprit.is_name() ? did_you_mean(culprit.name(), column_names(columns)) : "";
+        if (!hint.empty() && lower(message).find("column") != std::string::npos) fix = hint;
+    }
+    problems.error(span, message, fix);
+}
+
+std::vector<const Located*> expressions_of(const Reading& reading, std::optional<Located>& storage) {
+    storage = reading.batch_expression;
+    if (reading.has_raw_window()) storage->text = with_sample_times(storage->text);
+    std::vector<const Located*> expressions;
+    for (const auto* setting :
+         {&std::as_const(storage), &reading.tie_breaker, &reading.delete_when, &reading.snapshot_by}) {
+        if (*setting) expressions.push_back(&**setting);
+    }
+    return expressions;
+}
+
+Description Binder::describe(const Sql& expressions) const {
+    return planner_->planning.catalog.describe(
+        sql("SELECT {expressions} FROM {source} AS {alias}",
+            {{"expressions", expressions}, {"source", source_->bindable}, {"alias", source_->alias}}));
+}
+
+bool Binder::bind(const std::vector<const Located*>& expressions) {
+    if (expressions.empty()) return true;
+    const Description all = describe(commas(each(expressions, [&](const Located* expression) {
+        return bracketed(bindable(expression->text, planner_->dialect));
+    })));
+    if (!all.error && all.columns.size() == expressions.size()) {
+        for (std::size_t at = 0; at < expressions.size(); ++at) types_[expressions[at]->text] = all.columns[at].type;
+        return true;
+    }
+    bool each_binds = true;
+    for (const Located* expression : expressions) each_binds = bind_alone(*expression) && each_binds;
+    if (each_binds) {
+        planner_->plan.problems.error(expressions.front()->span,
+                                      "an expression here aggregates, or gives several columns",
+                                      "each must give one value for each row; use a window function, or a model");
+    }
+    return false;
+}
+
+bool Binder::bind_alone(const Located& expression) {
+    const Description description = describe(bracketed(bindable(expression.text, planner_->dialect)));
+    if (!description.error) return true;
+    std::optional<std::size_t> offset = description.error->offset;
+    offset = offset >= select_prefix.size() ? std::optional(*offset - select_prefix.size()) : std::nullopt;
+    report_bind_error(planner_->plan.problems, expression, *description.error, offset, source_->columns);
+    return false;
+}
+
+bool Binder::check(const Located& expression, bool fits, std::string_view wanted) {
+    if (fits) return true;
+    const std::string type = upper(planner_->dialect.type_name(type_of(expression)).text());
+    planner_->plan.problems.error(expression.span,
+                                  fmt::format("'{}' is of type {}, but must be {}", expression.text, type, wanted),
+                                  "choose another column, or cast it");
+    return false;
+}
+
+bool Binder::check_condition(const std::optional<Located>& condition) {
+    return !condition || check(*condition, type_of(*condition).kind == Type::Kind::Boolean, "true or false");
+}
+
+bool Binder::check_time(const std::optional<Located>& time) {
+    return !time ||
+           check(*time, type_of(*time).is_time() || type_of(*time).kind == Type::Kind::Text, "a timestamp or a date");
+}
+
+bool Binder::check_reading(const Reading& reading) {
+    bool fits = check_condition(reading.delete_when);
+    fits = check_time(reading.snapshot_by) && fits;
+    if (!reading.has_cursor()) return fits;
+
+    const Located& cursor = *reading.batch_expression;
+    const Type& type = type_of(cursor);
+    if (!check(cursor, type.is_time() || type.is_whole_number(),
+               "a timestamp, a date or an integer to serve as a cursor"))
+        return false;
+    const bool is_count = reading.lookback && reading.lookback->unit == Interval::Unit::Count;
+    if (!reading.lookback || reading.lookback->amount == 0 || is_count != type.is_time()) return fits;
+    planner_->plan.problems.error(
+        cursor.span, fmt::format("the lookback '{}' does not suit this cursor", format_interval(*reading.lookback)),
+        is_count ? "give it a unit, such as '3 days'" : "give a plain number for an integer cursor");
+    return false;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/node_planner.h"
+
+namespace tidemark {
+
+// A table or a query whose rows a node reads.
+struct Source {
+    std::string subject;  // What messages call it.
+    Sql relation;
+    Sql bindable;  // The same columns, also where nodes that it reads have not been deployed.
+    Identifier alias;
+    Columns columns;
+    std::vector<std::size_t> input_nodes{};
+};
+
+// The table that `name` stands for. Reports it and gives nothing if the warehouse cannot read it.
+std::optional<Source> bind_table(NodePlanner& planner, const Located& name);
+
+// A relation that has the columns and no rows.
+Sql stand_in(const Dialect& dialect, const Columns& columns);
+
+// Finds the types of the user's expressions over a source, and reports the ones that do not bind or do not fit.
+class Binder {
+public:
+    Binder(NodePlanner& planner, const Source& source) : planner_(&planner), source_(&source) {}
+
+    // All in one statement, unless one is wrong. False after any mistake.
+    bool bind(const std::vector<const Located*>& expressions);
+    // Of an expression that has been bound.
+    [[nodiscard]] const Type& type_of(const Located& expression) const { return types_.at(expression.text); }
+
+    // Reports expressions of the wrong type among settings that have been bound. False after any mistake.
+    bool check_reading(const Reading& reading);
+    bool check_condition(const std::optional<Located>& condition);
+    bool check_time(const std::optional<Located>& time);
+
+private:
+    bool bind_alone(const Located& expression);
+    bool check(const Located& expression, bool fits, std::string_view wanted);
+    [[nodiscard]] Description describe(const Sql& expressions) const;
+
+    NodePlanner* planner_;
+    const Source* source_;
+    std::map<std::string, Type> types_;
+};
+
+// The settings that are expressions. A raw window is given with sample times in it, through `storage`.
+std::vector<const Located*> expressions_of(const Reading& reading, std::optional<Located>& storage);
+
+// Reports the engine's complaint at `offset` of the user's text, with the nearest of `columns` if a name is unknown.
+void report_bind_error(Diagnostics& problems, const Located& text, const BindError& error,
+                       std::optional<std::size_t> offset, const Columns& columns);
+
+}  // namespace tidemark

@@ -1,0 +1,113 @@
+#include "plan/step_builder.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+Identifier scratch_name(std::string_view name, Fact fact) {
+    return {fmt::format("_tm_{}_{}", name, fact.slot)};
+}
+
+}  // namespace
+
+Fact StepBuilder::Measurement::add(std::string_view name, const Type& type, const Sql& expression) {
+    const Column column{{std::string(name)}, type};
+    expressions_.push_back(sql("{expression} AS {name}", {{"expression", expression}, {"name", column.name}}));
+    readings_.push_back({builder_->new_fact(), column});
+    return readings_.back().fact;
+}
+
+Fact StepBuilder::Measurement::count(std::string_view name, const Sql& expression) {
+    const Fact fact = add(name, Type::integer(), expression);
+    readings_.back().is_count = true;
+    return fact;
+}
+
+void StepBuilder::Measurement::take(const Sql& from) {
+    const Sql query =
+        sql("SELECT\n    {columns}\n{from}", {{"columns", Sql::join(expressions_, ",\n")}, {"from", from}});
+    builder_->steps_.push_back({Measure{scratch_name("facts", readings_.front().fact), query, std::move(readings_)}});
+}
+
+Fact StepBuilder::execute(const Sql& statement) {
+    const Fact rows = new_fact();
+    if (!statement.empty()) steps_.push_back({Execute{statement, rows}});
+    return rows;
+}
+
+Staged StepBuilder::stage(std::string_view name, const Sql& query, std::optional<Fact> worthwhile,
+                          std::vector<Splice> splices) {
+    const Staged staged{new_fact(), new_fact()};
+    steps_.push_back(
+        {Stage{scratch_name(name, staged.table), query, staged.table, staged.rows, worthwhile, std::move(splices)}});
+    return staged;
+}
+
+void StepBuilder::define(Fact fact, const Sql& text) {
+    steps_.push_back({Define{fact, text}});
+}
+
+Fact StepBuilder::measure(std::string_view name, const Type& type, const Sql& expression, const Sql& from) {
+    Measurement measurement(*this);
+    const Fact fact = measurement.add(name, type, expression);
+    measurement.take(from);
+    return fact;
+}
+
+Fact StepBuilder::count(std::string_view name, const Sql& expression, const Sql& from) {
+    Measurement measurement(*this);
+    const Fact fact = measurement.count(name, expression);
+    measurement.take(from);
+    return fact;
+}
+
+void StepBuilder::refuse(const Sql& offender, const Sql& from, std::string cause, std::string fix) {
+    const Sql offenders = sql(R"(
+        SELECT DISTINCT coalesce({offender}, 'NULL') AS offender
+        {from}
+        ORDER BY 1
+        LIMIT 5)",
+                              {{"offender", dialect_->cast(offender, Type::text())}, {"from", from}});
+    steps_.push_back({Refuse{offenders, std::move(cause), std::move(fix)}});
+}
+
+void StepBuilder::tally(std::int64_t RowCounts::*counter, Fact rows) {
+    steps_.push_back({Tally{counter, rows}});
+    tallied_.push_back(rows);
+}
+
+void StepBuilder::note(Fact fact, std::string text) {
+    steps_.push_back({Note{fact, std::move(text)}});
+}
+
+void StepBuilder::branch(Fact needed, const Body& general, const Body& shortcut) {
+    Branch choice{needed, collect(general), collect(shortcut)};
+    steps_.push_back({std::move(choice)});
+}
+
+Sql StepBuilder::wrote_rows() const {
+    return any_of(each(tallied_, any));
+}
+
+Steps StepBuilder::take() {
+    return std::exchange(steps_, {});
+}
+
+Steps StepBuilder::collect(const Body& body) {
+    Steps outer = take();
+    if (body) body();
+    return std::exchange(steps_, std::move(outer));
+}
+
+Sql subquery(const Sql& query) {
+    return sql("(\n    {query}\n)", {{"query", query}});
+}
+
+Sql any(Fact count) {
+    return sql("coalesce({count}, 0) > 0", {{"count", count}});
+}
+
+}  // namespace tidemark

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/steps.h"
+#include "sql/dialect.h"
+
+namespace tidemark {
+
+struct Staged {
+    Fact table;
+    Fact rows;
+};
+
+// Appends steps, and numbers their facts so that all that it ever builds can share one set of them.
+class StepBuilder {
+public:
+    using Body = std::function<void()>;
+
+    // The columns of one measuring query, so that many facts cost one statement.
+    class Measurement {
+    public:
+        explicit Measurement(StepBuilder& builder) : builder_(&builder) {}
+        Fact add(std::string_view name, const Type& type, const Sql& expression);
+        Fact count(std::string_view name, const Sql& expression);
+        // Appends the step. `from` is a FROM clause that gives one row, or is empty.
+        void take(const Sql& from = {});
+
+    private:
+        StepBuilder* builder_;
+        std::vector<Sql> expressions_;
+        std::vector<Measure::Reading> readings_;
+    };
+
+    explicit StepBuilder(const Dialect& dialect) : dialect_(&dialect) {}
+    [[nodiscard]] const Dialect& dialect() const { return *dialect_; }
+
+    Fact new_fact() { return {next_slot_++}; }
+    // An empty statement is skipped.
+    Fact execute(const Sql& statement);
+    Staged stage(std::string_view name, const Sql& query, std::optional<Fact> worthwhile = {},
+                 std::vector<Splice> splices = {});
+    void define(Fact fact, const Sql& text);
+    Fact measure(std::string_view name, const Type& type, const Sql& expression, const Sql& from = {});
+    Fact count(std::string_view name, const Sql& expression, const Sql& from = {});
+    // Refuses the load if `from` has a row, and shows `offender` of up to five.
+    void refuse(const Sql& offender, const Sql& from, std::string cause, std::string fix);
+    void tally(std::int64_t RowCounts::*counter, Fact rows);
+    void note(Fact fact, std::string text);
+    void branch(Fact needed, const Body& general, const Body& shortcut = {});
+
+    // Whether any step so far has written a row that counts.
+    [[nodiscard]] Sql wrote_rows() const;
+    // Hands over the steps so far, and starts a new list.
+    Steps take();
+
+private:
+    Steps collect(const Body& body);
+
+    const Dialect* dialect_;
+    Steps steps_;
+    std::vector<Fact> tallied_;
+    int next_slot_ = occasion::count;
+};
+
+// A query as something that can follow FROM or JOIN, as a staged table can.
+Sql subquery(const Sql& query);
+
+// Whether a count is above 0. One that was never set is not.
+Sql any(Fact count);
+
+}  // namespace tidemark

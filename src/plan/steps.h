@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sql/sql.h"
+#include "sql/type.h"
+
+namespace tidemark {
+
+// A value or a relation that one step finds and later steps use. `run` fills in a literal or a table's name, and a
+// script a subquery. One that no step has set is NULL.
+struct Fact {
+    int slot = 0;
+    operator Sql() const { return Sql::slot(slot); }  // NOLINT(google-explicit-constructor)
+};
+
+// The facts that hold for a whole run, and are set before any step.
+namespace occasion {
+inline constexpr Fact run_time{0};
+inline constexpr Fact clock{1};
+inline constexpr Fact safe_clock{2};
+inline constexpr Fact doubt{3};  // Why the safe clock cannot be trusted, or NULL.
+inline constexpr int count = 4;
+}  // namespace occasion
+
+// What stands for each fact in the text of later steps.
+class Facts {
+public:
+    void set(Fact fact, const Sql& text) { texts_[fact.slot] = fill(text); }
+    [[nodiscard]] Sql fill(const Sql& text) const {
+        return text.filled([&](int slot) { return texts_.contains(slot) ? texts_.at(slot) : sql("NULL"); });
+    }
+
+private:
+    std::map<int, Sql> texts_;
+};
+
+struct Execute {
+    Sql statement;
+    Fact rows;  // How many it wrote. A script cannot know, and assumes some.
+};
+
+// Text to put in place of `placeholder` wherever a query has it, even inside a string.
+struct Splice {
+    std::string placeholder;
+    Fact text;
+};
+
+// Keeps a query's rows in a scratch table.
+struct Stage {
+    Identifier name;
+    Sql query;
+    Fact table;
+    Fact rows;
+    // When this is not set, `run` copies nothing: `table` becomes the query itself.
+    std::optional<Fact> worthwhile{};
+    std::vector<Splice> splices{};
+};
+
+struct Define {
+    Fact fact;
+    Sql text;
+};
+
+// Sets facts from the columns of a query's only row.
+struct Measure {
+    struct Reading {
+        Fact fact;
+        Column column;
+        bool is_count = false;  // A count of 0 is not set, but a cursor of 0 is a value like any other.
+    };
+    Identifier name;
+    Sql query;
+    std::vector<Reading> readings;
+};
+
+// Fails the load if `offenders`, a few rows of one text column named `offender`, has any.
+struct Refuse {
+    Sql offenders;
+    std::string cause;
+    std::string fix;
+};
+
+struct RowCounts {
+    std::int64_t inserted = 0;
+    std::int64_t updated = 0;
+    std::int64_t deleted = 0;
+    [[nodiscard]] std::int64_t total() const { return inserted + updated + deleted; }
+};
+
+struct Tally {
+    std::int64_t RowCounts::*counter;
+    Fact rows;
+};
+
+// Tells the user `text` if the fact is set. `{}` in it stands for the fact's value.
+struct Note {
+    Fact fact;
+    std::string text;
+};
+
+struct Step;
+using Steps = std::vector<Step>;
+
+// `general` is right whatever `needed` turns out to be, and is all that a script has. `run` takes `shortcut` instead
+// when `needed` is not set: NULL, false, or a count of 0.
+struct Branch {
+    Fact needed;
+    Steps general;
+    Steps shortcut;
+};
+
+struct Step {
+    std::variant<Execute, Stage, Define, Measure, Refuse, Tally, Note, Branch> action;
+};
+
+}  // namespace tidemark

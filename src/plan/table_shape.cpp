@@ -1,0 +1,147 @@
+#include "plan/table_shape.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "plan/columns.h"
+#include "plan/deployment.h"
+#include "sql/conversion.h"
+#include "sql/expression.h"
+
+namespace tidemark {
+namespace {
+
+Sql definition_of(const Column& column, const Dialect& dialect) {
+    const bool is_key = column.name == entity_key_column().name;
+    const Sql type = dialect.type_name(column.type);
+    return Sql::join({column.name, is_key ? dialect.as_key(type) : type}, " ");
+}
+
+std::string type_text(const Type& type, const Dialect& dialect) {
+    return upper(dialect.type_name(type).text());
+}
+
+// A type for numbers of which neither kind holds all of the other, such as DECIMAL(10,0) and DECIMAL(6,2).
+std::optional<Type> common_decimal(const Type& left, const Type& right) {
+    constexpr int most_digits = 38;
+    const auto exact = [](const Type& type) {
+        return type.kind == Type::Kind::Integer || type.kind == Type::Kind::Decimal;
+    };
+    if (!exact(left) || !exact(right)) return {};
+    const int scale = std::max(left.scale, right.scale);
+    for (int digits = std::max(scale, 1); digits <= most_digits; ++digits) {
+        const Type candidate = Type::decimal(digits, scale);
+        if (holds_all(candidate, left) && holds_all(candidate, right)) return candidate;
+    }
+    return {};
+}
+
+Type settled_type(const WantedTable& table, const Column& stored, const Type& wanted, const Dialect& dialect) {
+    if (same_type(dialect, stored.type, wanted)) return stored.type;
+    if (table.drift == Drift::Convert) return wanted;
+    if (holds_all(stored.type, wanted)) return stored.type;
+    if (holds_all(wanted, stored.type)) return wanted;
+    if (const auto common = common_decimal(stored.type, wanted)) return *common;
+    throw Refusal(fmt::format("the column '{}' changed its type from {} to {}, which would lose values",
+                              stored.name.name, type_text(stored.type, dialect), type_text(wanted, dialect)),
+                  "cast it to a type that holds both, or start again with --discard-history");
+}
+
+Sql retype(const TableName& table, const Column& stored, const Type& type, const Dialect& dialect) {
+    return sql("ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {value}",
+               {{"table", table},
+                {"column", stored.name},
+                {"type", dialect.type_name(type)},
+                {"value", convert(dialect, stored.name, stored.type, type, stored.name.name)}});
+}
+
+bool same_columns(const Columns& left, const Columns& right, const Dialect& dialect) {
+    return std::equal(left.begin(), left.end(), right.begin(), right.end(),
+                      [&](const Column& one, const Column& other) {
+                          return one.name == other.name && same_type(dialect, one.type, other.type);
+                      });
+}
+
+// Only a new table can have its columns in a new order.
+TableChange recreate_table(const WantedTable& wanted, const Columns& stored, Catalog& catalog, const Dialect& dialect) {
+    TableChange change = create_table(wanted, dialect);
+    change.statements.insert(change.statements.begin(), sql("DROP TABLE {table}", {{"table", wanted.name}}));
+    for (const Attachment& attachment : catalog.attachments(wanted.name)) {
+        const auto lost = [&](const Column& column) {
+            return find_column(wanted.columns, column.name.name) == nullptr &&
+                   mentions(attachment.create.text(), column.name);
+        };
+        if (std::none_of(stored.begin(), stored.end(), lost)) change.statements.push_back(attachment.create);
+    }
+    change.reasons = {"its columns changed"};
+    change.disturbs_views = true;
+    return change;
+}
+
+TableChange alter_table(const WantedTable& wanted, const Columns& stored, Catalog& catalog, const Dialect& dialect) {
+    TableChange change{{{}, stored}};
+    for (const Column& column : wanted.columns) {
+        const Column* found = find_column(stored, column.name.name);
+        if (found == nullptr) {
+            change.statements.push_back(sql("ALTER TABLE {table} ADD COLUMN {column}",
+                                            {{"table", wanted.name}, {"column", definition_of(column, dialect)}}));
+            change.reasons.push_back(fmt::format("the column '{}' is new", column.name.name));
+            change.shape.all.push_back(column);
+            change.shape.wanted.push_back(column);
+            continue;
+        }
+        Column& settled = change.shape.all[static_cast<std::size_t>(found - stored.data())];
+        settled.type = settled_type(wanted, *found, column.type, dialect);
+        change.shape.wanted.push_back(settled);
+        if (same_type(dialect, settled.type, found->type)) continue;
+        change.statements.push_back(retype(wanted.name, *found, settled.type, dialect));
+        change.reasons.push_back(
+            fmt::format("the column '{}' becomes {}", column.name.name, type_text(settled.type, dialect)));
+        change.disturbs_views = true;
+    }
+    if (!change.disturbs_views) return change;
+    for (const Attachment& attachment : catalog.attachments(wanted.name)) {
+        if (attachment.remove.empty()) continue;
+        change.statements.insert(change.statements.begin(), attachment.remove);
+        change.statements.push_back(attachment.create);
+    }
+    return change;
+}
+
+}  // namespace
+
+Column entity_key_column() {
+    return {{"_tm_key"}, Type::text()};
+}
+
+Sql create_table_statement(const TableName& name, const Columns& columns, const Dialect& dialect) {
+    const auto definitions = each(columns, [&](const Column& column) { return definition_of(column, dialect); });
+    return sql("CREATE TABLE IF NOT EXISTS {name} (\n    {columns}\n)",
+               {{"name", name}, {"columns", Sql::join(definitions, ",\n")}});
+}
+
+TableChange create_table(const WantedTable& wanted, const Dialect& dialect) {
+    return {.shape = {wanted.columns, wanted.columns},
+            .statements = {create_table_statement(wanted.name, wanted.columns, dialect)},
+            .starts_empty = true};
+}
+
+TableChange change_table(const WantedTable& wanted, Catalog& catalog, const Dialect& dialect, bool discard_rows) {
+    const Columns stored = stored_columns(wanted.name, catalog);
+    if (!discard_rows && wanted.drift != Drift::Replace) return alter_table(wanted, stored, catalog, dialect);
+    if (!same_columns(stored, wanted.columns, dialect)) return recreate_table(wanted, stored, catalog, dialect);
+    TableChange change{{stored, stored}};
+    if (discard_rows) change.statements = {sql("DELETE FROM {table}", {{"table", wanted.name}})};
+    change.starts_empty = discard_rows;
+    return change;
+}
+
+Columns stored_columns(const TableName& table, Catalog& catalog) {
+    Description description = catalog.describe(sql("SELECT * FROM {table}", {{"table", table}}));
+    if (description.error) throw Failure(description.error->message);
+    return std::move(description.columns);
+}
+
+}  // namespace tidemark

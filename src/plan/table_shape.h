@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/catalog.h"
+#include "plan/ledger.h"
+
+// From the columns that a table has to the ones that a load needs.
+namespace tidemark {
+
+// What becomes of stored values when the columns change.
+enum class Drift {
+    Widen,    // The types are a source's: keep whichever of old and new holds both. Dropped columns stay.
+    Convert,  // The types are declared: convert the values, exactly or not at all. Dropped columns stay.
+    Replace,  // The rows are about to be replaced: take exactly the wanted columns.
+};
+
+struct WantedTable {
+    TableName name;
+    Columns columns;
+    Keeping keeping = Keeping::Durable;
+    Drift drift = Drift::Widen;
+    Columns index{};
+};
+
+struct TableShape {
+    Columns wanted;  // The wanted columns, with the names and types that they have in the table.
+    Columns all;
+
+    [[nodiscard]] bool has_other_columns() const { return all.size() > wanted.size(); }
+};
+
+struct TableChange {
+    TableShape shape;
+    std::vector<Sql> statements{};
+    std::vector<std::string> reasons{};
+    bool starts_empty = false;
+    bool disturbs_views = false;
+};
+
+// The column that holds an entity's key.
+Column entity_key_column();
+
+Sql create_table_statement(const TableName& name, const Columns& columns, const Dialect& dialect);
+TableChange create_table(const WantedTable& wanted, const Dialect& dialect);
+// Throws Refusal if a column's values would be lost.
+TableChange change_table(const WantedTable& wanted, Catalog& catalog, const Dialect& dialect, bool discard_rows);
+
+Columns stored_columns(const TableName& table, Catalog& catalog);
+
+}  // namespace tidemark

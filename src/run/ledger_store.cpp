@@ -1,0 +1,82 @@
+#include "run/ledger_store.h"
+
+#include <fmt/core.h>
+
+namespace tidemark {
+namespace {
+
+void refuse_foreign_tables(const LedgerTables& tables, const Inventory& inventory) {
+    for (const TableName& table : tables.all()) {
+        if (!inventory.kind_of(table)) continue;
+        throw Failure(
+            fmt::format("name clash: {} already exists, and Tidemark did not create it; set another metadata_schema "
+                        "on the connection",
+                        display(table)));
+    }
+}
+
+void check_format(Connection& connection, const LedgerTables& tables) {
+    const Value format =
+        connection.query(sql("SELECT max(format) FROM {table}", {{"table", tables.format}})).rows.at(0).at(0);
+    if (format && std::stoll(*format) <= ledger_format) return;
+    throw Failure(
+        fmt::format("the warehouse's ledger has format {}, and this release knows formats up to {}; use a newer "
+                    "release of Tidemark",
+                    format.value_or("NULL"), ledger_format));
+}
+
+}  // namespace
+
+LedgerState read_ledger(Connection& connection, const LedgerTables& tables, const Inventory& inventory) {
+    LedgerState state;
+    if (!inventory.kind_of(tables.format)) {
+        refuse_foreign_tables(tables, inventory);
+        return state;
+    }
+    check_format(connection, tables);
+    const auto read = [&](Sql::Fixed query, const TableName& table) {
+        return connection.query(sql(query, {{"table", table}})).rows;
+    };
+
+    for (const Row& row : read("SELECT node FROM {table}", tables.nodes)) state.nodes[*row[0]].registered = true;
+    for (const Row& row :
+         read("SELECT node, schema_name, object_name, kind, keeping, definition FROM {table}", tables.objects)) {
+        const TableName name{{*row[1]}, {*row[2]}};
+        state.nodes[*row[0]].objects.push_back(
+            {name, kind_named(*row[3]), row[4] == "durable" ? Keeping::Durable : Keeping::Disposable, *row[5]});
+        state.owners[name] = *row[0];
+    }
+    for (const Row& row :
+         read("SELECT node, table_name, source, rules, key_definition, field, CAST(fed_until AS VARCHAR) "
+              "FROM {table} ORDER BY position",
+              tables.tracks)) {
+        state.nodes[*row[0]].tracks.push_back({{tables.schema, {*row[1]}}, *row[2], *row[3], *row[4], *row[5], row[6]});
+    }
+    for (const Row& row : read("SELECT node, source, definition, mark FROM {table} ORDER BY source", tables.marks)) {
+        state.nodes[*row[0]].marks.push_back({*row[1], row[2].value_or(""), row[3]});
+    }
+    return state;
+}
+
+void prepare_warehouse(Connection& connection, const Dialect& dialect, const LedgerTables& tables,
+                       const Inventory& inventory, const std::vector<Identifier>& schemas,
+                       std::chrono::milliseconds patience) {
+    std::vector<Sql> statements;
+    for (const Identifier& schema : schemas) {
+        if (!inventory.has_schema(schema)) statements.push_back(create_schema(schema));
+    }
+    if (!inventory.kind_of(tables.format)) {
+        for (Sql& statement : create_ledger(tables, dialect)) statements.push_back(std::move(statement));
+    }
+    if (statements.empty()) return;
+
+    // IF NOT EXISTS does not cover two runs that create the same thing at once.
+    const std::vector<std::string> lock{"the warehouse's schemas"};
+    connection.lock(lock, patience);
+    connection.execute(sql("BEGIN"));
+    for (const Sql& statement : statements) connection.execute(statement);
+    connection.execute(sql("COMMIT"));
+    connection.unlock(lock);
+}
+
+}  // namespace tidemark

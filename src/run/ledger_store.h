@@ -1,0 +1,20 @@
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "plan/ledger.h"
+#include "run/inventory.h"
+
+namespace tidemark {
+
+// Empty for a warehouse that has no ledger. Throws Failure for one in a newer format, or if the ledger's names are
+// taken by other tables.
+LedgerState read_ledger(Connection& connection, const LedgerTables& tables, const Inventory& inventory);
+
+// Creates the ledger and `schemas` where they are missing.
+void prepare_warehouse(Connection& connection, const Dialect& dialect, const LedgerTables& tables,
+                       const Inventory& inventory, const std::vector<Identifier>& schemas,
+                       std::chrono::milliseconds patience);
+
+}  // namespace tidemark

@@ -1,0 +1,43 @@
+#include "run/live_catalog.h"
+
+namespace tidemark {
+
+Description LiveCatalog::describe(const Sql& query) {
+    try {
+        return {connection_->describe(query), {}};
+    } catch (const DatabaseError& error) {
+        return {{}, BindError{error.what(), error.offset()}};
+    }
+}
+
+std::vector<std::string> LiveCatalog::table_names() {
+    std::vector<std::string> names;
+    const Sql listing = sql("SELECT table_schema || '.' || table_name FROM information_schema.tables ORDER BY 1");
+    for (const Row& row : connection_->query(listing).rows) names.push_back(*row[0]);
+    return names;
+}
+
+std::vector<Attachment> LiveCatalog::attachments(const TableName& table) {
+    std::vector<Attachment> found;
+    for (const Row& row : connection_->query(dialect_->list_attachments(table)).rows) {
+        found.push_back({Sql::verbatim(row[0].value_or("")), Sql::verbatim(row[1].value_or(""))});
+    }
+    return found;
+}
+
+std::vector<Sql> LiveCatalog::pinnable(const std::vector<Sql>& tables) {
+    const Sql listing = tables.empty() ? Sql() : dialect_->list_pinnable(tables);
+    if (listing.empty()) return {};
+    return each(connection_->query(listing).rows, [](const Row& row) { return Sql::verbatim(*row[0]); });
+}
+
+const Columns* LiveCatalog::planned_columns(const TableName& name) {
+    const auto found = planned_.find(name);
+    return found == planned_.end() ? nullptr : &found->second;
+}
+
+void LiveCatalog::assume(const LoadPlan& plan) {
+    for (const PublishedObject& object : plan.published) planned_[object.name] = object.columns;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,112 @@
+#include "run/node_load.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "run/step_runner.h"
+
+namespace tidemark {
+namespace {
+
+class Attempt {
+public:
+    Attempt(const LoadPlan& plan, Connection& connection, const Dialect& dialect, const Clocks& clocks)
+        : plan_(plan), connection_(connection), dialect_(dialect), clocks_(clocks) {}
+
+    NodeResult make(Work work) {
+        NodeResult result{.outcome = Outcome::Failed, .problems = plan_.problems.sorted()};
+        try {
+            if (work == Work::Load) commit({&plan_.announce});
+            if (!plan_.problems.has_errors()) return succeed(work, std::move(result));
+        } catch (const DatabaseError& error) {
+            result.reason = error.what();
+            roll_back();
+            if (work == Work::Load && error.is_about_a_value()) blame(result);
+        } catch (const Failure& refusal) {
+            result.reason = refusal.what();
+            roll_back();
+        }
+        if (work == Work::Load) concede(result);
+        return result;
+    }
+
+private:
+    NodeResult succeed(Work work, NodeResult result) {
+        const StepRunner done = work == Work::Load ? commit({&plan_.deploy, &plan_.load, &plan_.index}, plan_.pinned)
+                                                   : commit({&plan_.deploy, &plan_.index});
+        result.rows = done.counts();
+        result.notes = done.notes();
+        result.outcome = result.rows.total() > 0 || plan_.changes_objects ? Outcome::Loaded : Outcome::Unchanged;
+        result.reason = join(plan_.reasons, "; ");
+        result.is_deployed = true;
+        return result;
+    }
+
+    StepRunner commit(const std::vector<const Steps*>& parts, const std::vector<Sql>& pinned = {}) {
+        StepRunner runner(connection_, dialect_, clocks_);
+        if (std::all_of(parts.begin(), parts.end(), [](const Steps* steps) { return steps->empty(); })) return runner;
+        in_transaction_ = true;
+        runner.run(dialect_.begin_load(pinned));
+        for (const Steps* steps : parts) runner.run(*steps);
+        runner.drop_scratch();
+        runner.run({sql("COMMIT")});
+        in_transaction_ = false;
+        return runner;
+    }
+
+    // The first failure is the one to report, and a connection that is lost has rolled back by itself.
+    template <typename Action>
+    bool quietly(Action action) {
+        try {
+            action();
+            return true;
+        } catch (const Failure&) {
+            return false;
+        }
+    }
+
+    void roll_back() {
+        if (std::exchange(in_transaction_, false)) quietly([&] { connection_.execute(sql("ROLLBACK")); });
+    }
+
+    // An engine names the value that it could not compute, but not the column that it was meant for.
+    void blame(NodeResult& result) {
+        for (const Probe& probe : plan_.probes) {
+            try {
+                StepRunner(connection_, dialect_, clocks_).run({probe.query});
+            } catch (const DatabaseError& own) {
+                if (!own.is_about_a_value()) return;
+                result.problems.push_back({Diagnostic::Severity::Error, probe.span,
+                                           fmt::format("{} cannot be loaded: {}", probe.subject, own.what()), ""});
+                result.reason.clear();
+                return;
+            }
+        }
+    }
+
+    void concede(NodeResult& result) {
+        quietly([&] { commit({&plan_.concede}); });
+        roll_back();
+        if (!plan_.deploys_after_failure || plan_.problems.has_errors()) return;
+        result.is_deployed = quietly([&] { commit({&plan_.deploy, &plan_.index}); });
+        roll_back();
+    }
+
+    const LoadPlan& plan_;
+    Connection& connection_;
+    const Dialect& dialect_;
+    const Clocks& clocks_;
+    bool in_transaction_ = false;
+};
+
+}  // namespace
+
+NodeResult carry_out(const LoadPlan& plan, Work work, Connection& connection, const Dialect& dialect,
+                     const Clocks& clocks) {
+    return Attempt(plan, connection, dialect, clocks).make(work);
+}
+
+}  // namespace tidemark

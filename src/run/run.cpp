@@ -1,0 +1,157 @@
+#include "run/run.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <mutex>
+#include <thread>
+
+#include "engine/warehouse.h"
+#include "run/ledger_store.h"
+#include "run/live_catalog.h"
+#include "run/scheduler.h"
+
+namespace tidemark {
+namespace {
+
+// Each load already uses every core that the engine has, so more jobs only hide the waits between statements.
+std::size_t job_count(const Workspace& workspace, const Selection& selection, int asked) {
+    constexpr int most_by_default = 4;
+    int jobs =
+        asked > 0 ? asked : std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most_by_default);
+    if (const auto* server = std::get_if<PostgresSettings>(&workspace.project.warehouse.database)) {
+        jobs = std::min(jobs, server->max_connections.value_or(jobs));
+    }
+    const auto nodes = std::count(selection.included.begin(), selection.included.end(), true);
+    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(1, std::min<std::ptrdiff_t>(jobs, nodes)));
+}
+
+class Run {
+public:
+    Run(const Workspace& workspace, const Selection& selection, const RunOptions& options, const NodeListener& listener)
+        : workspace_(workspace),
+          selection_(selection),
+          options_(options),
+          listener_(listener),
+          dialect_(workspace.dialect(Runner::Tidemark)),
+          warehouse_(
+              open_warehouse(workspace.project.warehouse,
+                             {.patience = options.patience, .session_name = fmt::format("tidemark run {}", getpid())})),
+          connections_(job_count(workspace, selection, options.jobs)),
+          results_(workspace.graph.nodes.size()) {}
+
+    std::vector<NodeResult> go() {
+        const ConnectionSettings& settings = workspace_.project.warehouse;
+        Connection& first = connection(0);
+        first.lock(selected_ids(), options_.patience);
+        clocks_ = read_clocks(first, *dialect_, options_.as_of);
+        inventory_.emplace(first, *dialect_, settings);
+        const LedgerTables tables({settings.metadata_schema});
+        ledger_ = read_ledger(first, tables, *inventory_);
+        prepare_warehouse(first, *dialect_, tables, *inventory_, workspace_.schemas(), options_.patience);
+
+        schedule(workspace_.graph, selection_.included, connections_.size(),
+                 [this](std::size_t node, std::size_t worker) { visit(node, worker); });
+        return std::move(results_);
+    }
+
+private:
+    [[nodiscard]] std::vector<std::string> selected_ids() const {
+        std::vector<std::string> ids;
+        for (std::size_t at = 0; at < results_.size(); ++at) {
+            if (selection_.included[at]) ids.push_back(node_id(workspace_.graph.nodes[at], workspace_.project));
+        }
+        return ids;
+    }
+
+    Connection& connection(std::size_t worker) {
+        if (!connections_[worker]) connections_[worker] = warehouse_->connect();
+        return *connections_[worker];
+    }
+
+    void visit(std::size_t at, std::size_t worker) {
+        const Node& node = workspace_.graph.nodes[at];
+        const auto start = std::chrono::steady_clock::now();
+        NodeResult result;
+        try {
+            result = node.is_hidden() ? join_entities(at, worker) : load_unless_blocked(at, worker);
+        } catch (const Failure& failure) {
+            result = {.outcome = Outcome::Failed, .reason = failure.what()};
+        }
+        result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        const std::lock_guard lock(reporting_);
+        listener_(node, result);
+        results_[at] = std::move(result);
+    }
+
+    [[nodiscard]] std::optional<NodeResult> blocked(const Node& node) const {
+        for (const std::size_t input : node.inputs) {
+            if (!selection_.included[input] || results_[input].succeeded()) continue;
+            if (results_[input].outcome == Outcome::Skipped) return NodeResult{.reason = results_[input].reason};
+            return NodeResult{.reason =
+                                  fmt::format("it depends on {}, which failed", workspace_.graph.nodes[input].name)};
+        }
+        return {};
+    }
+
+    NodeResult load_unless_blocked(std::size_t at, std::size_t worker) {
+        if (auto skipped = blocked(workspace_.graph.nodes[at])) return *skipped;
+        return load(at, worker, options_.work);
+    }
+
+    // The joined view is made once all its entities have their views, even if a load of one was refused.
+    NodeResult join_entities(std::size_t at, std::size_t worker) {
+        const Node& node = workspace_.graph.nodes[at];
+        const std::optional<NodeResult> skipped = blocked(node);
+        bool changed = false;
+        for (const std::size_t input : node.inputs) {
+            const bool as_deployed = !selection_.included[input] &&
+                                     ledger_.of(node_id(workspace_.graph.nodes[input], workspace_.project)).registered;
+            if (!results_[input].is_deployed && !as_deployed)
+                return skipped.value_or(NodeResult{.outcome = Outcome::Unchanged});
+            changed = changed || results_[input].rows.total() > 0;
+        }
+        NodeResult result = load(at, worker, changed ? Work::Load : Work::Deploy);
+        // An entity that this run leaves out may lag behind the model, and will bring the view along when it runs.
+        const auto is_left_out = [&](std::size_t input) { return !selection_.included[input]; };
+        if (!result.succeeded() && std::any_of(node.inputs.begin(), node.inputs.end(), is_left_out))
+            result = {.outcome = Outcome::Unchanged};
+        return skipped.value_or(result);
+    }
+
+    NodeResult load(std::size_t at, std::size_t worker, Work work) {
+        Connection& session = connection(worker);
+        LiveCatalog catalog(session, *dialect_, *inventory_);
+        const Planning planning{workspace_.project, workspace_.graph, *dialect_, ledger_, options_.request, catalog};
+        const LoadPlan plan =
+            plan_load(workspace_.graph.nodes[at], planning, options_.discard_history && selection_.named[at]);
+        // Two nodes that both take down a view which reads them would wait for each other.
+        std::unique_lock alone(restructuring_, std::defer_lock);
+        if (plan.suspends_views) alone.lock();
+        return carry_out(plan, work, session, *dialect_, clocks_);
+    }
+
+    const Workspace& workspace_;
+    const Selection& selection_;
+    const RunOptions& options_;
+    const NodeListener& listener_;
+    std::unique_ptr<Dialect> dialect_;
+    std::unique_ptr<Warehouse> warehouse_;
+    std::vector<std::unique_ptr<Connection>> connections_;
+    std::vector<NodeResult> results_;
+    Clocks clocks_;
+    std::optional<Inventory> inventory_;
+    LedgerState ledger_;
+    std::mutex reporting_;
+    std::mutex restructuring_;
+};
+
+}  // namespace
+
+std::vector<NodeResult> run_nodes(const Workspace& workspace, const Selection& selection, const RunOptions& options,
+                                  const NodeListener& listener) {
+    return Run(workspace, selection, options, listener).go();
+}
+
+}  // namespace tidemark

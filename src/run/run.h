@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "graph/selection.h"
+#include "run/node_load.h"
+#include "run/workspace.h"
+
+namespace tidemark {
+
+struct RunOptions {
+    Work work = Work::Load;
+    LoadRequest request{};
+    bool discard_history = false;
+    std::optional<Timestamp> as_of{};
+    int jobs = 0;  // 0 chooses.
+    std::chrono::milliseconds patience{0};
+};
+
+// Told of each node when it ends, by one thread at a time.
+using NodeListener = std::function<void(const Node&, const NodeResult&)>;
+
+// Locks the selected nodes and loads them, each after its inputs. A node that fails skips its dependants, and the
+// others go on. The results are by the nodes' places in the graph. Throws if the run cannot begin.
+std::vector<NodeResult> run_nodes(const Workspace& workspace, const Selection& selection, const RunOptions& options,
+                                  const NodeListener& listener);
+
+}  // namespace tidemark
