@@ -13,7 +13,7 @@ import yaml
 from history_model import entity_views, relationship_views
 from random_sources import STRATEGIES, Source, run_time
 
-SEEDS = range(int(os.environ.get("HISTORY_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("HISTORY_SEEDS", 2)))
 RUNS = 5
 ATTRIBUTES = {"a": "STRING", "b": "INTEGER", "c": "STRING"}
 

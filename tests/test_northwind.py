@@ -19,23 +19,17 @@ pytestmark = pytest.mark.skipif(
     not (DATA / "orders.csv").is_file(), reason="Northwind's CSV files are absent: set NORTHWIND_DIR")
 
 REVENUE = "sum(quantity * unit_price * (1 - discount))"
-# As DECIMAL(28,8) each, the three factors' product would not fit DuckDB's 38 digits.
-LINES = """(
-    SELECT order_line_key, CAST(quantity AS integer) AS quantity, CAST(unit_price AS decimal(18, 8)) AS unit_price,
-           CAST(discount AS decimal(9, 8)) AS discount
-    FROM dw.view_order_line
-) AS lines"""
 FIGURES = {
     "SELECT count(*) FROM dw.view_order": "830",
     "SELECT count(*) FROM dw.view_order_line": "2155",
     "SELECT count(*) FROM dw.view_product": "77",
     "SELECT count(*) FROM dw.view_category": "8",
-    f"SELECT {REVENUE} FROM {LINES}": "1265793.0395",
+    f"SELECT {REVENUE} FROM dw.view_order_line": "1265793.0395",
     "SELECT sum(freight) FROM dw.view_order": "64942.69",
     "SELECT count(shipped_at) FROM dw.view_order": "809",
     "SELECT sum(CAST(shipped_at AS date) - CAST(ordered_at AS date)) FROM dw.view_order": "6870",
     # The same totals, when no row may be lost or doubled on the way through the relationships.
-    f"""SELECT {REVENUE} FROM {LINES}
+    f"""SELECT {REVENUE} FROM dw.view_order_line
         JOIN dw.view_order_line_sells_product USING (order_line_key)
         JOIN dw.view_product_is_in_category USING (product_key)
         JOIN dw.view_category USING (category_key)
