@@ -14,7 +14,6 @@
 #include "cli/commands.h"
 #include "cli/embedded_files.h"
 #include "cli/json.h"
-#include "cli/json.h"
 #include "cli/print_diagnostics.h"
 #include "engine/warehouse.h"
 #include "project/project.h"
@@ -101,7 +100,7 @@ void run_seed(const ConnectionSettings& settings, std::string_view statements) {
 }
 
 void print_json(const fs::path& folder, const InitOptions& options, const std::vector<EmbeddedFile>& files) {
-    Json result = {{"status", "ok"}, {"folder", folder.string()}, {"example", nullptr}};
+    Json result = {{"status", "ok"}, {"folder", fs::canonical(folder).string()}, {"example", nullptr}};
     if (!options.example.empty()) result["example"] = lower(options.example);
     for (const EmbeddedFile& file : files) result["files"].push_back(file.path);
     print(result);
