@@ -60,7 +60,9 @@ def test_a_late_commit_arrives_though_the_loading_role_cannot_see_other_sessions
     slow_writer = postgres_project.transaction(SLOW_ROW)
     postgres_project.sql(QUICK_ROW)
     postgres_project.configure(user=role)
-    assert "pg_read_all_stats" in postgres_project.run().output
+    postgres_project.run()
+    result = postgres_project.run()
+    assert "pg_read_all_stats" in result.output, result
     slow_writer.commit()
     postgres_project.run()
     assert loaded(postgres_project) == ["quick", "slow"]
