@@ -283,7 +283,7 @@ def test_unreadable_model_is_refused_briefly(ships, content, message):
     assert len(result.stderr) < 1000
 
 
-@pytest.mark.parametrize("folder, message", [(".", "there is no project in"), ("absent", "there is no folder")])
+@pytest.mark.parametrize("folder, message", [(".", "there is no project in"), ("absent", "cannot use")])
 def test_no_project_suggests_init(tmp_path, folder, message):
     result = tidemark("check", "-C", folder, cwd=tmp_path).expect(2)
     assert message in result.stderr

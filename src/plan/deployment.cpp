@@ -93,6 +93,7 @@ TableShape Deployment::table(const WantedTable& wanted) {
     if (change.disturbs_views) suspended_.push_back(wanted.name);
     append(changes_, change.statements);
     append(reasons_, change.reasons);
+    append(probes_, change.probes);
     if (change.starts_empty) starts_afresh_ = true;
     if (change.starts_empty && dialect.traits().wants_indexes && !wanted.index.empty()) {
         indexes_.push_back(create_index(wanted, dialect));
@@ -207,6 +208,7 @@ void Deployment::finish(StepBuilder& steps, LoadPlan& plan) {
 
     for (const Sql& statement : indexes_) steps.execute(statement);
     plan.index = steps.take();
+    plan.probes.insert(plan.probes.begin(), probes_.begin(), probes_.end());
     plan.published = std::move(published_);
     plan.changes_objects = !changes_.empty() || !drops_.empty();
     plan.suspends_views = !suspended_.empty();

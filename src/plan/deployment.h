@@ -75,6 +75,7 @@ private:
     std::vector<Sql> records_;
     std::vector<Sql> indexes_;
     std::vector<std::string> reasons_;
+    std::vector<Probe> probes_;
     std::vector<PublishedObject> published_;
     bool starts_afresh_ = false;
 };

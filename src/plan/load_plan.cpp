@@ -47,6 +47,7 @@ void finish(NodePlanner& planner) {
     if (planner.may_use_run_time) refuse_earlier_run_time(planner);
     plan.load = planner.steps.take();
     plan.load.insert(plan.load.end(), writes.begin(), writes.end());
+    plan.is_view = planner.node.is_view();
     plan.pinned = planner.planning.catalog.pinnable(planner.tables_read);
     planner.deployment.finish(planner.steps, plan);
 }

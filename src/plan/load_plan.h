@@ -38,7 +38,8 @@ struct Planning {
 struct Probe {
     Sql query;
     Span span;
-    std::string subject;
+    std::string cause;
+    std::string fix;
 };
 
 struct PublishedObject {
@@ -59,6 +60,7 @@ struct LoadPlan {
     Steps index;
     Steps concede;
 
+    bool is_view = false;
     bool changes_objects = false;
     bool suspends_views = false;
     // Whether the objects should be made even if the load fails, so that they can be read as empty.

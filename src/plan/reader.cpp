@@ -97,6 +97,10 @@ void read_above_mark(NodePlanner& planner, const Read& read, const Mark& mark, c
     };
 
     const bool reconciles = read.reading.reconcile.when != Reconcile::When::Never;
+    if (read.reading.reconcile.when == Reconcile::When::BySize) {
+        steps.note(occasion::doubt, fmt::format("{} is reconciled on every run while the safe clock is unknown: {{}}",
+                                                read.source.subject));
+    }
     const Reconciled reconciled =
         reconciles ? reconcile(planner, read, position, stage_window) : Reconciled{stage_window({})};
     consume({reconciled.window, position.redefined, position.reconciling});

@@ -49,12 +49,20 @@ Type settled_type(const WantedTable& table, const Column& stored, const Type& wa
                   "cast it to a type that holds both, or start again with --discard-history");
 }
 
-Sql retype(const TableName& table, const Column& stored, const Type& type, const Dialect& dialect) {
-    return sql("ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {value}",
-               {{"table", table},
-                {"column", stored.name},
-                {"type", dialect.type_name(type)},
-                {"value", convert(dialect, stored.name, stored.type, type, stored.name.name)}});
+void retype(TableChange& change, const TableName& table, const Column& stored, const Type& type,
+            const Dialect& dialect) {
+    const Sql value = convert(dialect, stored.name, stored.type, type, stored.name.name);
+    const std::string new_type = type_text(type, dialect);
+    change.statements.push_back(
+        sql("ALTER TABLE {table} ALTER COLUMN {column} TYPE {type} USING {value}",
+            {{"table", table}, {"column", stored.name}, {"type", dialect.type_name(type)}, {"value", value}}));
+    change.probes.push_back(
+        {sql("SELECT count({value}) FROM {table}", {{"value", value}, {"table", table}}),
+         {},
+         fmt::format("changing the type of '{}' to {} would lose stored values", stored.name.name, new_type),
+         "keep its type, or start again with --discard-history"});
+    change.reasons.push_back(fmt::format("the column '{}' becomes {}", stored.name.name, new_type));
+    change.disturbs_views = true;
 }
 
 bool same_columns(const Columns& left, const Columns& right, const Dialect& dialect) {
@@ -95,11 +103,7 @@ TableChange alter_table(const WantedTable& wanted, const Columns& stored, Catalo
         Column& settled = change.shape.all[static_cast<std::size_t>(found - stored.data())];
         settled.type = settled_type(wanted, *found, column.type, dialect);
         change.shape.wanted.push_back(settled);
-        if (same_type(dialect, settled.type, found->type)) continue;
-        change.statements.push_back(retype(wanted.name, *found, settled.type, dialect));
-        change.reasons.push_back(
-            fmt::format("the column '{}' becomes {}", column.name.name, type_text(settled.type, dialect)));
-        change.disturbs_views = true;
+        if (!same_type(dialect, settled.type, found->type)) retype(change, wanted.name, *found, settled.type, dialect);
     }
     if (!change.disturbs_views) return change;
     for (const Attachment& attachment : catalog.attachments(wanted.name)) {

@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/catalog.h"
-#include "plan/ledger.h"
+#include "plan/load_plan.h"
 
 // From the columns that a table has to the ones that a load needs.
 namespace tidemark {
@@ -35,6 +34,7 @@ struct TableChange {
     TableShape shape;
     std::vector<Sql> statements{};
     std::vector<std::string> reasons{};
+    std::vector<Probe> probes{};
     bool starts_empty = false;
     bool disturbs_views = false;
 };

@@ -143,6 +143,11 @@ void Diagnostics::error(Span span, std::string message, std::string fix) {
     ++error_count_;
 }
 
+void Diagnostics::add(const Diagnostics& others) {
+    found_.insert(found_.end(), others.found_.begin(), others.found_.end());
+    error_count_ += others.error_count_;
+}
+
 void Diagnostics::warning(Span span, std::string message, std::string fix) {
     found_.push_back({Diagnostic::Severity::Warning, std::move(span), std::move(message), std::move(fix)});
 }

@@ -62,7 +62,7 @@ public:
     void error(Span span, std::string message, std::string fix = "");
     void warning(Span span, std::string message, std::string fix = "");
 
-    void add(const Diagnostics& others) { found_.insert(found_.end(), others.found_.begin(), others.found_.end()); }
+    void add(const Diagnostics& others);
 
     [[nodiscard]] bool has_errors() const;
     // Counts repeats, so a reader can tell whether a step found a mistake.

@@ -24,7 +24,7 @@ public:
         } catch (const DatabaseError& error) {
             result.reason = error.what();
             roll_back();
-            if (work == Work::Load && error.is_about_a_value()) blame(result);
+            if (error.is_about_a_value()) blame(result);
         } catch (const Failure& refusal) {
             result.reason = refusal.what();
             roll_back();
@@ -39,7 +39,9 @@ private:
                                                    : commit({&plan_.deploy, &plan_.index});
         result.rows = done.counts();
         result.notes = done.notes();
-        result.outcome = result.rows.total() > 0 || plan_.changes_objects ? Outcome::Loaded : Outcome::Unchanged;
+        const bool only_objects = work == Work::Deploy || plan_.is_view;
+        result.outcome =
+            result.rows.total() > 0 || (only_objects && plan_.changes_objects) ? Outcome::Loaded : Outcome::Unchanged;
         result.reason = join(plan_.reasons, "; ");
         result.is_deployed = true;
         return result;
@@ -80,7 +82,7 @@ private:
             } catch (const DatabaseError& own) {
                 if (!own.is_about_a_value()) return;
                 result.problems.push_back({Diagnostic::Severity::Error, probe.span,
-                                           fmt::format("{} cannot be loaded: {}", probe.subject, own.what()), ""});
+                                           fmt::format("{}: {}", probe.cause, own.what()), probe.fix});
                 result.reason.clear();
                 return;
             }

@@ -188,7 +188,7 @@ void TrackRows::add_probes() const {
         const Sql query =
             sql("SELECT count({value}) FROM {rows} AS c",
                 {{"value", value}, {"rows", subquery(computed(source_->relation, aliased(raw, raw_name(0))))}});
-        planner_->plan.probes.push_back({query, expression.span, subject});
+        planner_->plan.probes.push_back({query, expression.span, subject + " cannot be loaded", ""});
     };
     const Dialect& dialect = planner_->dialect;
     for (const Located& part : track_->table->key) probe(part, runnable(part.text, dialect), raw_name(0), "the key");
