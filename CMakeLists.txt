@@ -24,7 +24,9 @@ embed_files("${PROJECT_BINARY_DIR}/generated/embedded_files.cpp" ${examples})
 add_executable(tidemark ${sources} "${PROJECT_BINARY_DIR}/generated/embedded_files.cpp")
 target_include_directories(tidemark PRIVATE src)
 target_compile_definitions(tidemark PRIVATE TIDEMARK_VERSION="${PROJECT_VERSION}")
-target_compile_options(tidemark PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers)
+# GCC 12 reports overlaps that cannot happen inside std::string (its bug 105329).
+target_compile_options(tidemark PRIVATE
+    -Wall -Wextra -Werror -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_libraries(tidemark PRIVATE
     CLI11::CLI11
     DuckDB::DuckDB

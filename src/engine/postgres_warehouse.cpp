@@ -18,7 +18,7 @@ DatabaseError error_of(PGconn* session, const PGresult* result, std::string_view
     const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     if (primary == nullptr) return DatabaseError(std::string(trim(PQerrorMessage(session))));
     std::string message = primary;
-    for (const int field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+    for (const char field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
         if (const char* more = PQresultErrorField(result, field)) message.append("\n").append(more);
     }
     const char* position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);

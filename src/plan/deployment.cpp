@@ -135,7 +135,7 @@ void Deployment::mark(const std::string& source) {
     marks_.push_back(source);
 }
 
-void Deployment::prepare(Steps steps) {
+void Deployment::prepare(const Steps& steps) {
     append(preparations_, steps);
 }
 

@@ -42,7 +42,7 @@ public:
     // Declares a row of the marks table.
     void mark(const std::string& source);
     // Runs before any object changes.
-    void prepare(Steps steps);
+    void prepare(const Steps& steps);
     // Runs with the ledger's updates.
     void record(const Sql& statement);
 

@@ -40,8 +40,8 @@ struct Relationship {
 struct MappedField {
     std::string field;  // As the model spells it.
     Located expression;
-    std::optional<Located> where;  // The attribute's own. The table's applies as well.
-    std::optional<Located> time;   // The attribute's own.
+    std::optional<Located> where;           // The attribute's own. The table's applies as well.
+    std::optional<Located> time;            // The attribute's own.
     Ingestion ingestion = Ingestion::Full;  // The attribute's, else the table's.
 };
 

@@ -48,7 +48,9 @@ struct Type {
     [[nodiscard]] bool is_time() const {
         return kind == Kind::Date || kind == Kind::Timestamp || kind == Kind::ZonedTimestamp;
     }
-    [[nodiscard]] bool is_whole_number() const { return kind == Kind::Integer || (kind == Kind::Decimal && scale == 0); }
+    [[nodiscard]] bool is_whole_number() const {
+        return kind == Kind::Integer || (kind == Kind::Decimal && scale == 0);
+    }
 };
 
 // Reads a type's name as any of the engines prints it, or as a user types it. An unknown name is of kind `Other`.
