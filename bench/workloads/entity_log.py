@@ -1,5 +1,6 @@
 """The first load of a FULL_LOG with 5 million rows and 10 attributes, against one statement for each attribute."""
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bench.process import Command
 from bench.sites import Site
@@ -41,12 +42,14 @@ TALL_COLUMNS = {
 }
 
 
-def generate(site: Site, scale: float) -> None:
+def generate(site: Site, scale: float, stretch: int = 1) -> None:
+    """`stretch` multiplies the attributes' periods. 0 changes every attribute in every row."""
     columns = []
     for position, attribute in enumerate(ATTRIBUTES):
         # The offset spreads the attributes' changes over different rows.
         tick = f"(step + account + {position})"
-        value = attribute.value.format(n=f"({tick} - {tick} % {attribute.period} + account * 31)")
+        period = max(1, attribute.period * stretch)
+        value = attribute.value.format(n=f"({tick} - {tick} % {period} + account * 31)")
         columns.append(f"{value} AS {attribute.name}")
     site.execute(f"""
         CREATE SCHEMA stage;
@@ -125,5 +128,10 @@ ENTITY_LOG = Workload("entity-log", generate, [
     Contender("plain SQL", prepare_plain_sql, changes_in_tall_table),
 ])
 
+QUIET_ENTITY_LOG = replace(ENTITY_LOG, name="entity-log-quiet", generate=partial(generate, stretch=20))
+BUSY_ENTITY_LOG = replace(ENTITY_LOG, name="entity-log-busy", generate=partial(generate, stretch=0))
+
 ENTITY_LOG_IN_LITTLE_MEMORY = replace(
     ENTITY_LOG, name="entity-log-300mb", engines=("duckdb",), settings={"memory_limit": "300MB"})
+
+ENTITY_LOGS = [QUIET_ENTITY_LOG, ENTITY_LOG, BUSY_ENTITY_LOG, ENTITY_LOG_IN_LITTLE_MEMORY]

@@ -42,7 +42,8 @@ std::vector<Sql> comparables(const Dialect& dialect, const Columns& columns, con
 Signature signature_of(const Dialect& dialect, const Columns& columns) {
     std::vector<Sql> parts = comparables(dialect, columns);
     if (parts.empty()) parts = {Sql::number(0)};
-    if (const auto fingerprint = dialect.fingerprint(parts)) parts = {*fingerprint};
+    const std::optional<Sql> fingerprint = dialect.fingerprint(parts);
+    if (fingerprint) parts = {*fingerprint};
 
     // The parts are already comparable, so any plain type describes them well enough.
     Columns names;
@@ -50,7 +51,7 @@ Signature signature_of(const Dialect& dialect, const Columns& columns) {
         names.push_back({{fmt::format("_tm_part_{}", names.size() + 1)}, Type::integer()});
         part = aliased(part, names.back().name);
     }
-    return {commas(parts), names};
+    return {commas(parts), names, fingerprint.has_value()};
 }
 
 Sql same_key(const Columns& key, const Sql& left, const Sql& right) {

@@ -25,6 +25,7 @@ std::vector<Sql> comparables(const Dialect& dialect, const Columns& columns, con
 struct Signature {
     Sql items;
     Columns columns;
+    bool is_fingerprint = false;  // Otherwise it is the values themselves.
 };
 Signature signature_of(const Dialect& dialect, const Columns& columns);
 

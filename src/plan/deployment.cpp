@@ -97,7 +97,7 @@ TableShape Deployment::table(const WantedTable& wanted) {
     if (change.starts_empty) starts_afresh_ = true;
     if (change.starts_empty && dialect.traits().wants_indexes && !wanted.index.empty()) {
         indexes_.push_back(create_index(wanted, dialect));
-        indexes_.push_back(dialect.analyze(wanted.name));
+        indexes_.push_back(dialect.analyze(wanted.name, wanted.index));
     }
     if (!change.statements.empty()) published_.push_back({wanted.name, change.shape.all});
     return std::move(change.shape);

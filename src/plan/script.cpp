@@ -60,7 +60,7 @@ void ScriptWriter::operator()(const Stage& step) {
         }
         create_scratch(step.name, dialect_->create_scratch_from_text(step.name, facts_.fill(text)));
     }
-    statements({dialect_->analyze(step.name)});
+    statements({dialect_->analyze(step.name, {})});
     facts_.set(step.table, step.name);
     facts_.set(step.rows, sql("(SELECT count(*) FROM {table})", {{"table", step.name}}));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/traced_connection.h"
 #include "engine/warehouse.h"
 #include "run/ledger_store.h"
 #include "run/live_catalog.h"
@@ -12,7 +13,7 @@ void preview(const Workspace& workspace, const Dialect& dialect, const Selection
              const PreviewOptions& options, const std::function<void(const Node&, const LoadPlan&)>& take) {
     const ConnectionSettings& settings = workspace.project.warehouse;
     const auto warehouse = open_warehouse(settings, {.read_only = true, .patience = options.patience});
-    const auto connection = warehouse->connect();
+    const auto connection = traced(warehouse->connect());
     const Inventory inventory(*connection, dialect, settings);
     const LedgerState ledger = read_ledger(*connection, LedgerTables({settings.metadata_schema}), inventory);
     LiveCatalog catalog(*connection, dialect, inventory);

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "engine/traced_connection.h"
 #include "engine/warehouse.h"
 #include "run/ledger_store.h"
 #include "run/live_catalog.h"
@@ -66,7 +67,7 @@ private:
     }
 
     Connection& connection(std::size_t worker) {
-        if (!connections_[worker]) connections_[worker] = warehouse_->connect();
+        if (!connections_[worker]) connections_[worker] = traced(warehouse_->connect());
         return *connections_[worker];
     }
 

@@ -61,7 +61,7 @@ void StepRunner::operator()(const Stage& step) {
     }
     const std::int64_t rows = connection_->execute(dialect_->create_scratch(step.name, query));
     scratch_.push_back(step.name);
-    if (rows > 0) run({dialect_->analyze(step.name)});
+    if (rows > 0) run({dialect_->analyze(step.name, {})});
     facts_.set(step.table, step.name);
     set_count(step.rows, rows);
 }

@@ -73,8 +73,8 @@ public:
     [[nodiscard]] virtual Sql create_scratch(const Identifier& name, const Sql& query) const = 0;
     // The same for a query whose text an expression computes.
     [[nodiscard]] virtual Sql create_scratch_from_text(const Identifier& name, const Sql& text) const = 0;
-    // Empty where the engine needs no statistics.
-    [[nodiscard]] virtual Sql analyze(const Sql& /*table*/) const { return {}; }
+    // Gathers statistics on those columns, or on all for none. Empty where the engine needs no such step.
+    [[nodiscard]] virtual Sql analyze(const Sql& /*table*/, const Columns& /*columns*/) const { return {}; }
     [[nodiscard]] virtual std::vector<Sql> drop_scratch(const std::vector<Identifier>& names) const = 0;
 
     // The catalog.

@@ -101,11 +101,16 @@ public:
     }
 
     // Compiling a statement that runs once costs more than it saves, and the default 4 MB would send joins to disk.
+    // A small sample tells the planner enough about a scratch table.
     [[nodiscard]] std::vector<Sql> begin_load(const std::vector<Sql>& pinned) const override {
         const Sql lock =
             pinned.empty() ? Sql() : sql("LOCK TABLE {tables} IN ACCESS SHARE MODE", {{"tables", commas(pinned)}});
-        return {sql("BEGIN ISOLATION LEVEL REPEATABLE READ"), sql("SET LOCAL jit = off"),
-                sql("SET LOCAL work_mem = '256MB'"), lock};
+        return {sql("BEGIN ISOLATION LEVEL REPEATABLE READ"),
+                sql("SET LOCAL jit = off"),
+                sql("SET LOCAL work_mem = '256MB'"),
+                sql("SET LOCAL maintenance_work_mem = '256MB'"),
+                sql("SET LOCAL default_statistics_target = 10"),
+                lock};
     }
 
     [[nodiscard]] Sql list_pinnable(const std::vector<Sql>& tables) const override {
@@ -161,7 +166,11 @@ public:
         return sql("DO {body}", {{"body", Sql::literal(body.text())}});
     }
 
-    [[nodiscard]] Sql analyze(const Sql& table) const override { return sql("ANALYZE {table}", {{"table", table}}); }
+    [[nodiscard]] Sql analyze(const Sql& table, const Columns& columns) const override {
+        const Sql names = commas(each(columns, [](const Column& column) { return Sql(column.name); }));
+        return sql("ANALYZE {table}{names}",
+                   {{"table", table}, {"names", names.empty() ? names : sql(" ({names})", {{"names", names}})}});
+    }
 
     [[nodiscard]] std::vector<Sql> drop_scratch(const std::vector<Identifier>& names) const override {
         if (names.empty()) return {};

@@ -119,8 +119,7 @@ std::optional<std::vector<Columns>> plan_table_load(NodePlanner& planner, const 
     read_source(planner, read, [&](const Window& window) {
         for (std::size_t at = 0; at < rows.size(); ++at) {
             histories[at].redefined = window.redefined;
-            write_history(planner, histories[at],
-                          rows[at].from(rows[at].reads_window() ? window.rows : source->relation));
+            rows[at].write(histories[at], rows[at].reads_window() ? window.rows : source->relation);
         }
     });
     return stored;

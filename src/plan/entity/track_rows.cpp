@@ -131,29 +131,54 @@ Sql TrackRows::computed(const Sql& rows, const Sql& items) const {
                 {"where", filter.empty() ? filter : sql("WHERE {filter}", {{"filter", filter}})}});
 }
 
-// Values are converted in an outer query, since a conversion may evaluate its value more than once.
-Sql TrackRows::from(const Sql& rows) const {
+// The user's expressions are computed in an inner query, since a conversion may evaluate its value more than once.
+RawRows TrackRows::raw(const Sql& rows) const {
     const Dialect& dialect = planner_->dialect;
-    const Reading& reading = track_->table->reading;
+    const MappedTable& table = *track_->table;
+    RawRows raw{.key = {entity_key_column()}};
     std::vector<Sql> inner;
     std::vector<Sql> outer;
-    const auto pass = [&](const Sql& expression, const Identifier& name) {
+    std::vector<Sql> typed;
+    const auto pass = [&](const Sql& expression, const Identifier& name, const Sql& finished = {}) {
         inner.push_back(aliased(expression, name));
         outer.emplace_back(name);
+        typed.push_back(finished.empty() ? name : aliased(finished, name));
     };
-    pass(key_text(dialect, *track_->table), entity_key_column().name);
-    pass(time_ ? time_of(*planner_, *time_, *binder_) : occasion::run_time, {"_tm_time"});
-    pass(is_deletion(dialect, reading), {"_tm_deleted"});
-    if (tie_) pass(runnable(tie_->text, dialect), tie_column().name);
-    if (reading.snapshot_by) pass(time_of(*planner_, *reading.snapshot_by, *binder_), {"_tm_copy"});
-    for (std::size_t at = 0; at < values_.size(); ++at) {
-        inner.push_back(aliased(runnable(values_[at].expression->text, dialect), raw_name(at)));
-        outer.push_back(aliased(converted(values_[at], raw_name(at)), values_[at].column.name));
+    const Identifier& key = raw.key.front().name;
+    if (table.key.size() == 1 && binder_->type_of(table.key.front()).kind == Type::Kind::Integer) {
+        pass(runnable(table.key.front().text, dialect), key, dialect.as_key(dialect.cast(key, Type::text())));
+    } else {
+        pass(key_text(dialect, table), key);
     }
-    const Sql typed = subquery(
+    pass(time_ ? time_of(*planner_, *time_, *binder_) : occasion::run_time, {"_tm_time"});
+    pass(is_deletion(dialect, table.reading), {"_tm_deleted"});
+    if (tie_) pass(runnable(tie_->text, dialect), tie_column().name);
+    if (table.reading.snapshot_by) pass(time_of(*planner_, *table.reading.snapshot_by, *binder_), {"_tm_copy"});
+    for (std::size_t at = 0; at < values_.size(); ++at) {
+        const Value& value = values_[at];
+        const Identifier& name = value.column.name;
+        const Type& type = binder_->type_of(*value.expression);
+        // Equal numbers may have different texts, as 1.0 and 1.00 do.
+        const bool waits = holds_all(value.column.type, type) &&
+                           (value.column.type.kind != Type::Kind::Text || type.kind == Type::Kind::Integer);
+        inner.push_back(aliased(runnable(value.expression->text, dialect), raw_name(at)));
+        outer.push_back(aliased(waits ? raw_name(at) : converted(value, raw_name(at)), name));
+        typed.push_back(waits ? aliased(converted(value, name), name) : name);
+        raw.values.push_back({name, waits ? type : value.column.type});
+    }
+    raw.rows = subquery(
         sql("SELECT\n    {columns}\nFROM {computed} AS c",
             {{"columns", Sql::join(outer, ",\n")}, {"computed", subquery(computed(rows, Sql::join(inner, ",\n")))}}));
-    return track_->relationship == nullptr ? typed : Sql(planner_->steps.stage("sets", as_sets(typed)).table);
+    raw.typed = commas(typed);
+    return raw;
+}
+
+void TrackRows::write(History history, const Sql& rows) const {
+    const RawRows unconverted = raw(rows);
+    const Sql typed =
+        subquery(sql("SELECT {typed}\nFROM {rows} AS r", {{"typed", unconverted.typed}, {"rows", unconverted.rows}}));
+    if (track_->relationship == nullptr) history.raw = unconverted;
+    write_history(*planner_, history, history.raw ? typed : planner_->steps.stage("sets", as_sets(typed)).table);
 }
 
 Sql TrackRows::as_sets(const Sql& rows) const {

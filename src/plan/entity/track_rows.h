@@ -17,8 +17,8 @@ public:
 
     // The rules that the mapping gives, over a table that is yet to be deployed.
     [[nodiscard]] History history() const;
-    // A relation of the track's rows among `rows`, which has the source's columns.
-    [[nodiscard]] Sql from(const Sql& rows) const;
+    // Writes the track's rows among `rows`, which has the source's columns.
+    void write(History history, const Sql& rows) const;
     // A window function must see every row, and a late one changes its values for others.
     [[nodiscard]] bool reads_window() const;
     // The row's time for reconciling to go by, or nothing where the key or the cursor says it all.
@@ -34,6 +34,7 @@ private:
         Rounding rounding;
     };
 
+    [[nodiscard]] RawRows raw(const Sql& rows) const;
     [[nodiscard]] Sql converted(const Value& value, const Sql& raw) const;
     [[nodiscard]] Sql computed(const Sql& rows, const Sql& items) const;
     [[nodiscard]] Sql as_sets(const Sql& rows) const;

@@ -90,15 +90,14 @@ void write_newest(NodePlanner& planner, const History& history, const Sql& newes
 }
 
 void write_first(NodePlanner& planner, const History& history, const Sql& newest) {
-    const Sql no_time = planner.dialect.null(Type::timestamp());
-    insert_first_versions(planner, history,
-                          subquery(sql(R"(
+    const Sql periods = sql(R"(
         SELECT {columns}, {time} AS _tm_time, _tm_deleted, {no_time} AS _tm_until, {no_time} AS _tm_previous
         FROM {newest} AS n)",
-                                       {{"columns", listed(history.versions.key + history.versions.payload())},
-                                        {"time", first_time(history, sql("_tm_time"))},
-                                        {"no_time", no_time},
-                                        {"newest", newest}})));
+                            {{"columns", listed(history.versions.key + history.versions.payload())},
+                             {"time", first_time(history, sql("_tm_time"))},
+                             {"no_time", planner.dialect.null(Type::timestamp())},
+                             {"newest", newest}});
+    count_first_versions(planner, history, insert_first_versions(planner, history, subquery(periods)));
 }
 
 void compare_whole(NodePlanner& planner, const History& history, const Sql& rows, Fact stored) {

@@ -17,6 +17,15 @@ struct Copies {
     Sql times;  // A query of every copy's `_tm_copy`, where a filter may hide all of a copy's rows. Else empty.
 };
 
+// Rows before those conversions that keep different values apart. They sort and compare faster, and only the ones that
+// are stored need converting.
+struct RawRows {
+    Sql rows;  // A relation with `key`, `values`, `_tm_time` and `_tm_deleted`.
+    Columns key;
+    Columns values;
+    Sql typed;  // The items that make an entry of such a row.
+};
+
 struct History {
     Versions versions;
     Ingestion ingestion = Ingestion::Full;
@@ -28,6 +37,7 @@ struct History {
     std::optional<Copies> copies{};
     std::optional<Sql> first_date{};  // Dates the first load, in place of any later time.
     WipeGuard guard{};
+    std::optional<RawRows> raw{};  // The same rows as write_history is given.
     // Set when events that are already stored must be compared after all, since their definition changed.
     Sql redefined = boolean(false);
 

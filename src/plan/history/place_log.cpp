@@ -1,6 +1,7 @@
 #include "plan/history/place_log.h"
 
 #include "plan/columns.h"
+#include "plan/history/first_log.h"
 #include "plan/history/timelines.h"
 #include "plan/history/version_writes.h"
 #include "plan/row_columns.h"
@@ -123,18 +124,13 @@ void place_log(NodePlanner& planner, const History& history, const Sql& rows) {
                                   {{"versions", versions.table}, {"repeats", repeats}}));
     planner.steps.branch(
         stored, [&] { place_among_stored(planner, history, rows, repeats); },
-        [&] {
-            write_first_timelines(planner, history, settle(planner, history.contest(), rows, Survivors::OnePerTime),
-                                  repeats);
-        });
+        [&] { write_first_log(planner, history, rows, repeats); });
 }
 
 void replace_log(NodePlanner& planner, const History& history, const Sql& rows) {
     planner.steps.branch(
         measure_stored(planner, history.versions), [&] { replace_stored(planner, history, rows); },
-        [&] {
-            write_first_timelines(planner, history, settle(planner, history.contest(), rows, Survivors::OnePerTime));
-        });
+        [&] { write_first_log(planner, history, rows); });
 }
 
 }  // namespace tidemark

@@ -160,10 +160,14 @@ void rewrite_timelines(NodePlanner& planner, const History& history, const Rewri
 void write_first_timelines(NodePlanner& planner, const History& history, const Sql& entries,
                            const std::optional<TableName>& repeats) {
     const Versions& versions = history.versions;
-    insert_first_versions(planner, history,
-                          subquery(collapsed(planner.dialect, entries, versions.key, versions.values)));
-    if (repeats)
-        remember_repeats(planner, versions, *repeats, entries, subquery(version_entries(versions, versions.table)));
+    const Sql periods = subquery(collapsed(planner.dialect, entries, versions.key, versions.values));
+    count_first_versions(planner, history, insert_first_versions(planner, history, periods));
+    if (repeats) remember_first_repeats(planner, versions, *repeats, entries);
+}
+
+void remember_first_repeats(NodePlanner& planner, const Versions& versions, const TableName& repeats,
+                            const Sql& entries) {
+    remember_repeats(planner, versions, repeats, entries, subquery(version_entries(versions, versions.table)));
 }
 
 }  // namespace tidemark

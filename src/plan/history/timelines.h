@@ -21,6 +21,10 @@ void rewrite_timelines(NodePlanner& planner, const History& history, const Rewri
 void write_first_timelines(NodePlanner& planner, const History& history, const Sql& entries,
                            const std::optional<TableName>& repeats = {});
 
+// Fills the empty table of repeats with the entries that the first versions do not begin with.
+void remember_first_repeats(NodePlanner& planner, const Versions& versions, const TableName& repeats,
+                            const Sql& entries);
+
 // The spans that begin at each key's oldest entry.
 Sql spans_of(const Versions& versions, const Sql& entries);
 

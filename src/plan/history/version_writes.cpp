@@ -44,17 +44,19 @@ Sql stamped(const Versions& versions, const Sql& opened, const Sql& until) {
                {{"opened", opened}, {"until", until}, {"now", occasion::run_time}});
 }
 
-void insert_first_versions(NodePlanner& planner, const History& history, const Sql& periods) {
+Fact insert_first_versions(NodePlanner& planner, const History& history, const Sql& periods) {
     const Versions& versions = history.versions;
     const Sql until = sql("CASE WHEN p._tm_deleted THEN p._tm_time ELSE p._tm_until END");
     const Sql columns = commas({listed(versions.key), stored_payload(history, sql("p")), sql("p._tm_time"), until,
                                 stamped(versions, occasion::run_time, until)});
     const Sql wanted = versions.is_hidden ? sql("NOT _tm_deleted OR _tm_previous IS NULL") : sql("NOT _tm_deleted");
-    const Fact inserted =
-        planner.steps.execute(insert_into(versions.table, versions.edited().columns,
-                                          sql("SELECT {columns}\nFROM {periods} AS p\nWHERE {wanted}",
-                                              {{"columns", columns}, {"periods", periods}, {"wanted", wanted}})));
-    if (versions.counts_as_written) planner.steps.tally(&RowCounts::inserted, inserted);
+    return planner.steps.execute(insert_into(versions.table, versions.edited().columns,
+                                             sql("SELECT {columns}\nFROM {periods} AS p\nWHERE {wanted}",
+                                                 {{"columns", columns}, {"periods", periods}, {"wanted", wanted}})));
+}
+
+void count_first_versions(NodePlanner& planner, const History& history, Fact inserted) {
+    if (history.versions.counts_as_written) planner.steps.tally(&RowCounts::inserted, inserted);
     if (history.dating == Dating::ByRunTime && !history.copies) planner.run_time_uses.push_back(any(inserted));
 }
 

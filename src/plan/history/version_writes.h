@@ -9,7 +9,9 @@ namespace tidemark {
 Fact measure_stored(NodePlanner& planner, const Versions& versions);
 
 // Inserts into the empty table. `periods` is a relation of entries that each have `_tm_until` and `_tm_previous`.
-void insert_first_versions(NodePlanner& planner, const History& history, const Sql& periods);
+Fact insert_first_versions(NodePlanner& planner, const History& history, const Sql& periods);
+// Counts those rows as written.
+void count_first_versions(NodePlanner& planner, const History& history, Fact inserted);
 
 // Checks and applies a query of edits, which also has `_tm_was_open`: whether the stored row was a current version.
 void apply_version_edits(NodePlanner& planner, const History& history, const Sql& edits);
