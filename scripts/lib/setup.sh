@@ -61,9 +61,23 @@ require_duckdb() {
         src/duckdb/src/include/duckdb.h .deps/duckdb/include/duckdb.h
 }
 
+# The tests run built scripts with DuckDB's own client, which Debian lacks too. Without it those tests are skipped.
+offer_duckdb_client() {
+    local prefix=$PWD/.deps/duckdb-cli
+    if [[ -x $prefix/bin/duckdb ]] || command -v duckdb >/dev/null; then
+        return 0
+    fi
+    if command -v micromamba >/dev/null; then
+        echo "Fetching duckdb-cli from conda-forge" >&2
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+            'duckdb-cli=1.5' >&2 && return 0
+    fi
+    echo "warning: the tests of built scripts on DuckDB will be skipped; put duckdb or micromamba on PATH" >&2
+}
+
 require_build_tools() {
     require_packages g++ cmake ninja-build \
-        libcli11-dev libfmt-dev libpq-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
+        libcli11-dev libfmt-dev libpg-query-dev libpq-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
     require_duckdb
 }
 
