@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "project/block_file.h"
 #include "project/connections_file.h"
 #include "project/mapping_file.h"
 #include "project/model_file.h"
@@ -55,8 +56,12 @@ std::optional<Project> read_project(const std::filesystem::path& folder, const s
     for (const Located& file : workflow.mapping_files())
         read_mapping(parse_yaml_file(files->read(file), diagnostics), context);
 
+    Blocks blocks = read_blocks(*files, diagnostics);
+
     if (!warehouse) return std::nullopt;
-    return Project{files->root(), std::move(*warehouse), std::move(model.entities), std::move(model.relationships)};
+    return Project{
+        files->root(),           std::move(*warehouse),   std::move(model.entities), std::move(model.relationships),
+        std::move(blocks.sound), std::move(blocks.broken)};
 }
 
 std::optional<ConnectionSettings> read_warehouse(const std::filesystem::path& folder, const std::string& connection,

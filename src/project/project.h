@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "project/block.h"
 #include "project/connection_settings.h"
 #include "project/diagnostics.h"
 #include "project/entity.h"
@@ -17,6 +18,9 @@ struct Project {
     ConnectionSettings warehouse;
     std::vector<Entity> entities;
     std::vector<Relationship> relationships;
+    std::vector<Block> blocks{};
+    // Blocks that were left out for a mistake, so that reading one is not reported as a second mistake.
+    std::vector<std::string> broken_blocks{};
 };
 
 // Reports every mistake that can be seen without a database. Whatever has one is left out, and the rest is returned,

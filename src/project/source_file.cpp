@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <iterator>
 
 #include "base/text.h"
 
@@ -43,6 +44,20 @@ std::vector<Located> ProjectFolder::yaml_files_in(const Located& folder) const {
         const std::string name = lower(fs::path(path).filename().string());
         if (!name.starts_with('.') && (name.ends_with(".yaml") || name.ends_with(".yml"))) {
             files.push_back({path, folder.span});
+        }
+    }
+    return files;
+}
+
+std::vector<Located> ProjectFolder::sql_files_under(const std::string& folder) const {
+    std::vector<Located> files;
+    for (const std::string& path : paths_in(folder)) {
+        const std::string name = lower(path.substr(path.rfind('/') + 1));
+        if (name.starts_with('.')) continue;
+        if (has_folder(path)) {
+            std::ranges::move(sql_files_under(path), std::back_inserter(files));
+        } else if (name.ends_with(".sql") || name.ends_with(".sqlcad")) {
+            files.push_back({path, {}});
         }
     }
     return files;

@@ -27,6 +27,8 @@ public:
     [[nodiscard]] std::optional<Located> find_yaml(const std::string& stem) const;
     // The `.yaml` and `.yml` files directly in a folder, by name, without hidden ones.
     [[nodiscard]] std::vector<Located> yaml_files_in(const Located& folder) const;
+    // The `.sql` and `.sqlcad` files at any depth of a folder, by path, without hidden files and folders.
+    [[nodiscard]] std::vector<Located> sql_files_under(const std::string& folder) const;
 
     // The text without a byte order mark, and with LF for CRLF. Null, after an error, if it cannot be had.
     [[nodiscard]] std::shared_ptr<SourceFile> read(const Located& path) const;

@@ -215,10 +215,14 @@ void refuse_bracket_flood(const Span& range) {
 }  // namespace
 
 Yaml parse_yaml(const Span& range, Diagnostics& diagnostics) {
+    return parse_yaml(range, text_of(range), diagnostics);
+}
+
+Yaml parse_yaml(const Span& range, std::string_view text, Diagnostics& diagnostics) {
     TreeBuilder builder(range);
     try {
         refuse_bracket_flood(range);
-        std::istringstream input{std::string(text_of(range))};
+        std::istringstream input{std::string(text)};
         YAML::Parser parser(input);
         // Not a loop: after a stray comma the parser reports empty documents without end.
         if (parser.HandleNextDocument(builder) && parser.HandleNextDocument(builder) && parser) {
@@ -230,7 +234,7 @@ Yaml parse_yaml(const Span& range, Diagnostics& diagnostics) {
     } catch (const Refusal& refusal) {
         diagnostics.error(refusal.span, refusal.message, refusal.fix);
     } catch (const YAML::Exception& error) {
-        report_syntax_error(range, builder.rest(error.mark).offset, error.msg, diagnostics);
+        report_syntax_error(range, text, builder.rest(error.mark).offset, error.msg, diagnostics);
     }
     return nullptr;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "project/diagnostics.h"
@@ -30,6 +31,9 @@ struct YamlNode {
 
 // Parses one document from a range of a file. Null, after an error, if it is not valid or is past a limit.
 Yaml parse_yaml(const Span& range, Diagnostics& diagnostics);
+
+// The same, but parses `text`: the range's own text with some bytes replaced, so that every offset still holds.
+Yaml parse_yaml(const Span& range, std::string_view text, Diagnostics& diagnostics);
 
 // The same for a whole file. Null also if `file` is.
 Yaml parse_yaml_file(const std::shared_ptr<const SourceFile>& file, Diagnostics& diagnostics);

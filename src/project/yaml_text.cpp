@@ -10,19 +10,6 @@ namespace {
 constexpr std::size_t none = std::string_view::npos;
 constexpr std::string_view blanks = " \t\n";
 
-std::size_t closing_quote(std::string_view text, std::size_t open) {
-    const char quote = text[open];
-    for (std::size_t at = open + 1; at < text.size(); ++at) {
-        const bool is_escape = quote == '"' ? text[at] == '\\' : text.substr(at, 2) == "''";
-        if (is_escape) {
-            ++at;
-        } else if (text[at] == quote) {
-            return at;
-        }
-    }
-    return none;
-}
-
 std::string fix_for(const std::string& complaint) {
     namespace message = YAML::ErrorMsg;
     if (complaint == message::END_OF_MAP_FLOW || complaint == message::END_OF_SEQ_FLOW ||
@@ -37,6 +24,19 @@ std::string fix_for(const std::string& complaint) {
 }
 
 }  // namespace
+
+std::size_t closing_quote(std::string_view text, std::size_t open) {
+    const char quote = text[open];
+    for (std::size_t at = open + 1; at < text.size(); ++at) {
+        const bool is_escape = quote == '"' ? text[at] == '\\' : text.substr(at, 2) == "''";
+        if (is_escape) {
+            ++at;
+        } else if (text[at] == quote) {
+            return at;
+        }
+    }
+    return none;
+}
 
 std::optional<Span> scalar_span(const Span& rest, std::string_view value) {
     const std::string_view text = text_of(rest);
@@ -62,14 +62,15 @@ bool colon_follows(const Span& key) {
     return next != none && text[next] == ':';
 }
 
-void report_syntax_error(const Span& range, std::size_t offset, const std::string& complaint,
+void report_syntax_error(const Span& range, std::string_view parsed, std::size_t offset, const std::string& complaint,
                          Diagnostics& diagnostics) {
     // At the end of the text there is no line to show, so point at the last thing written.
-    const std::size_t last = text_of(range).find_last_not_of(blanks);
+    const std::size_t last = parsed.find_last_not_of(blanks);
     const Span place{range.file, std::min(offset, range.offset + (last == none ? 0 : last)), 1};
     const Span line = line_of(place);
     const std::size_t indent_end = text_of(line).find_first_not_of(' ');
-    if (indent_end != none && text_of(line)[indent_end] == '\t') {
+    const std::size_t in_range = line.offset + indent_end - range.offset;
+    if (indent_end != none && in_range < parsed.size() && parsed[in_range] == '\t') {
         diagnostics.error({range.file, line.offset + indent_end, 1}, "YAML does not allow a tab in indentation",
                           "indent with spaces");
         return;

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/time.h"
+#include "project/diagnostics.h"
+#include "project/reading.h"
+
+// What a DEFINE block declares. A `Located` that names a column is as written, perhaps in double quotes.
+namespace tidemark {
+
+enum class Layer { Base, Silver, Gold };
+enum class Granularity { Hour, Day, Month };
+
+namespace strategy {
+
+struct View {};
+struct Replace {};
+
+struct Append {
+    std::vector<Located> key;  // Empty compares whole rows.
+};
+
+struct Merge {
+    std::vector<Located> key;
+};
+
+// Both `insert_overwrite` and `incremental`.
+struct Partitions {
+    Located column;
+    std::optional<Granularity> granularity;
+    std::optional<Interval> lookback;
+};
+
+struct Temporal {
+    std::vector<Located> key;
+    Ingestion ingestion = Ingestion::Full;
+    std::optional<Located> effective_timestamp;
+    std::optional<Timestamp> initial_valid_from;
+    Located valid_from{"valid_from", {}};
+    Located valid_to{"valid_to", {}};
+    std::vector<Located> ignore;
+};
+
+}  // namespace strategy
+
+using Strategy = std::variant<strategy::View, strategy::Replace, strategy::Append, strategy::Merge,
+                              strategy::Partitions, strategy::Temporal>;
+
+struct Tests {
+    std::vector<Located> not_null;
+    std::vector<std::vector<Located>> distinct;  // Each is one combination of columns.
+    std::vector<Located> expressions;
+};
+
+// DEFINE ENTITY or DEFINE MART.
+struct SqlModel {
+    Located query;  // Exactly as the file has it, without the blanks, comments and semicolon at its end.
+    Strategy strategy;
+    // Only what the strategy takes is set. `on_missing` defaults to Keep for a merge, and to Delete for the others.
+    Reading reading;
+    std::vector<Located> depends_on;
+};
+
+// DEFINE TABLE for a table that is already in the warehouse.
+struct WarehouseTable {
+    Located table;  // A name that `name_parts` can read.
+    std::optional<Located> cursor;
+};
+
+struct Block {
+    Located name;  // Letters, digits and underscores.
+    Layer layer = Layer::Silver;
+    std::string description;
+    std::vector<std::string> tags;
+    Tests tests;
+    std::variant<SqlModel, WarehouseTable> content;
+};
+
+}  // namespace tidemark

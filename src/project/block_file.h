@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "project/block.h"
+#include "project/source_file.h"
+
+namespace tidemark {
+
+struct Blocks {
+    std::vector<Block> sound;
+    std::vector<std::string> broken;  // The names of those with a mistake, as written.
+};
+
+// The DEFINE blocks of every file under models/, by path and then in the file's order.
+Blocks read_blocks(const ProjectFolder& folder, Diagnostics& diagnostics);
+
+}  // namespace tidemark

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "project/block.h"
+#include "project/settings.h"
+
+namespace tidemark {
+
+// The keys of DEFINE ENTITY and DEFINE MART.
+const Shape& sql_model_shape();
+
+// Everything but the query. After a mistake, which is reported, the result is not to be used.
+SqlModel read_sql_model(const Settings& settings);
+
+// One name, a list, or names with commas between them.
+std::vector<Located> read_names(const Settings& settings, const std::string& key);
+
+}  // namespace tidemark
