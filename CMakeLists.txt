@@ -13,6 +13,7 @@ find_package(PostgreSQL REQUIRED)
 find_package(Threads REQUIRED)
 # Archives come first, because each shared library adds to the start-up time of every command.
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+find_library(PG_QUERY_LIBRARY NAMES libpg_query.a pg_query REQUIRED)
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -34,5 +35,6 @@ target_link_libraries(tidemark PRIVATE
     nlohmann_json::nlohmann_json
     PostgreSQL::PostgreSQL
     Threads::Threads
+    ${PG_QUERY_LIBRARY}
     ${XXHASH_LIBRARY}
     ${YAML_CPP_LIBRARY})

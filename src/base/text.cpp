@@ -90,6 +90,14 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     return result.append(text);
 }
 
+std::size_t byte_of_character(std::string_view text, std::size_t character) {
+    for (std::size_t byte = 0; byte < text.size(); ++byte) {
+        const bool continues_character = (static_cast<unsigned char>(text[byte]) & 0xC0U) == 0x80U;
+        if (!continues_character && character-- == 0) return byte;
+    }
+    return text.size();
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
     std::string digits = std::to_string(count);
     for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");

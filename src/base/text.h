@@ -17,6 +17,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+// Where a character of UTF-8 text starts. Parsers count in characters, and errors carry bytes.
+std::size_t byte_of_character(std::string_view text, std::size_t character);
+
 // "1 row", "2,500 rows".
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -37,12 +37,18 @@ struct LoadOptions {
     bool allow_shrink = false;
 };
 
+struct BuildOptions {
+    std::string dialect;  // Empty means the connection's.
+    std::filesystem::path output = "output";
+};
+
 // Each gives the exit status, or throws Failure or UsageError.
 int init_command(const GlobalOptions& global, const InitOptions& options);
 int check_command(const GlobalOptions& global);
 int plan_command(const GlobalOptions& global, const LoadOptions& options, bool show_sql);
 int run_command(const GlobalOptions& global, const LoadOptions& options);
 int deploy_command(const GlobalOptions& global, const LoadOptions& options);
+int build_command(const GlobalOptions& global, const BuildOptions& options);
 // `statements` is "-" for standard input.
 int sql_command(const GlobalOptions& global, const std::string& statements);
 

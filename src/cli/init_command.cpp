@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <vector>
 
 #include "base/errors.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/embedded_files.h"
@@ -63,18 +63,6 @@ void refuse_to_overwrite(const fs::path& folder, const std::vector<EmbeddedFile>
     if (taken.empty()) return;
     throw UsageError(fmt::format("{} already has {}, and init overwrites nothing; name a new folder: tidemark init DIR",
                                  folder.string(), join(taken, ", ")));
-}
-
-void write_file(const fs::path& path, std::string_view content) {
-    std::error_code error;
-    fs::create_directories(path.parent_path(), error);
-    if (!error) {
-        std::ofstream file(path, std::ios::binary);
-        file << content;
-        file.close();
-        if (!file) error = std::error_code(errno, std::generic_category());
-    }
-    if (error) throw Failure(fmt::format("cannot write {}: {}", path.string(), error.message()));
 }
 
 // Takes back what a failed `init` wrote, so that it can be tried again.

@@ -18,6 +18,7 @@ struct Arguments {
     std::string example;
     LoadOptions load;
     bool show_sql = false;
+    BuildOptions build;
     std::string statements;
 };
 
@@ -62,6 +63,14 @@ void plan_options(CLI::App& command, Arguments& arguments) {
     run_options(command, arguments);
 }
 
+void build_options(CLI::App& command, Arguments& arguments) {
+    command.add_option("--dialect", arguments.build.dialect, "The engine to write for (default: the connection's)")
+        ->type_name("NAME");
+    command
+        .add_option("--output", arguments.build.output, "Where to write, from the project's folder (default: output)")
+        ->type_name("DIR");
+}
+
 void sql_options(CLI::App& command, Arguments& arguments) {
     command.add_option("STATEMENTS", arguments.statements, "SQL, or - to read it from standard input")->required();
 }
@@ -91,6 +100,8 @@ std::vector<Command> all_commands() {
          run_options, [](Global global, Given given) { return run_command(global, given.load); }},
         {"deploy", "install", "Create or update the objects, and load nothing", "deploy --connection prod",
          deploy_options, [](Global global, Given given) { return deploy_command(global, given.load); }},
+        {"build", "", "Write the loads as SQL scripts, for cron and the engine's own client", "build --output scripts",
+         build_options, [](Global global, Given given) { return build_command(global, given.build); }},
         {"sql", "", "Run SQL on the warehouse and print the last result",
          "sql 'SELECT * FROM dw.view_customer' --format csv", sql_options,
          [](Global global, Given given) { return sql_command(global, given.statements); }},

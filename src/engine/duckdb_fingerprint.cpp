@@ -9,8 +9,8 @@
 #include <memory>
 #include <span>
 
+#include "base/duckdb_handle.h"
 #include "base/errors.h"
-#include "engine/duckdb_handle.h"
 #include "engine/duckdb_vector.h"
 
 namespace tidemark {

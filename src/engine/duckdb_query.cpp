@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "engine/duckdb_vector.h"
 #include "engine/script.h"
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/duckdb_handle.h"
 #include "engine/connection.h"
-#include "engine/duckdb_handle.h"
 
 namespace tidemark {
 

@@ -4,15 +4,11 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "engine/patience.h"
+#include "sql/postgres_session.h"
 
 namespace tidemark {
 namespace {
-
-Sql key_of(const std::string& name) {
-    return Sql::number(digest_number(name));
-}
 
 // Gives the first of `names` that another session holds, and then keeps none. Stopping there, in an order that all
 // callers share, means that one of two rivals gets through.
@@ -24,7 +20,7 @@ std::optional<std::string> try_locks(Connection& connection, const std::vector<s
             SELECT keys, count + 1 FROM taken WHERE pg_try_advisory_lock(keys[count + 1])
         )
         SELECT max(count) FROM taken)",
-                                            {{"keys", commas(each(names, key_of))}}));
+                                            {{"keys", commas(each(names, advisory_lock_key))}}));
     const auto refused = names.begin() + std::stol(taken.rows.at(0).at(0).value_or("0"));
     if (refused == names.end()) return std::nullopt;
     release_advisory_locks(connection, {names.begin(), refused});
@@ -38,7 +34,7 @@ std::string holder_of(Connection& connection, const std::string& name) {
         FROM pg_locks LEFT JOIN pg_stat_activity USING (pid)
         WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND datname = current_database()
             AND (CAST(classid AS bigint) << 32 | CAST(objid AS bigint)) = {key})",
-                                              {{"key", key_of(name)}}));
+                                              {{"key", advisory_lock_key(name)}}));
     return holders.rows.empty() ? "it has just let go" : holders.rows[0][0].value_or("");
 }
 
@@ -58,8 +54,7 @@ void take_advisory_locks(Connection& connection, const std::vector<std::string>&
 
 void release_advisory_locks(Connection& connection, const std::vector<std::string>& names) {
     if (names.empty()) return;
-    connection.execute(sql("SELECT pg_advisory_unlock(key) FROM unnest(CAST(ARRAY[{keys}] AS bigint[])) AS key",
-                           {{"keys", commas(each(names, key_of))}}));
+    connection.execute(for_advisory_locks(sql("pg_advisory_unlock"), names));
 }
 
 }  // namespace tidemark

@@ -8,6 +8,7 @@
 #include "engine/postgres_login.h"
 #include "engine/row_collector.h"
 #include "engine/script.h"
+#include "sql/postgres_session.h"
 
 namespace tidemark {
 namespace {
@@ -69,17 +70,8 @@ Sql session_setup(const std::string& timezone, int server_version) {
     // Without it, a killed run keeps its locks until its statement ends. Not every system can check.
     const Sql client_check =
         sql("SELECT set_config('client_connection_check_interval', '1s', false) WHERE version() ILIKE '%linux%'");
-    return sql(R"(
-        SET TimeZone = {timezone};
-        SET DateStyle = 'ISO, MDY';
-        SET IntervalStyle = postgres;
-        SET extra_float_digits = 3;
-        SET standard_conforming_strings = on;
-        SET bytea_output = hex;
-        SET client_min_messages = warning;
-        {client_check})",
-               {{"timezone", Sql::literal(timezone)},
-                {"client_check", server_version >= first_to_check_clients ? client_check : Sql()}});
+    return Sql::join(
+        {postgres_session_settings(timezone), server_version >= first_to_check_clients ? client_check : Sql()}, ";");
 }
 
 class PostgresConnection final : public Connection {

@@ -18,12 +18,4 @@ void for_each_statement(std::string_view script, const std::function<void(const 
     }
 }
 
-std::size_t byte_of_character(std::string_view text, std::size_t character) {
-    for (std::size_t byte = 0; byte < text.size(); ++byte) {
-        const bool continues_character = (static_cast<unsigned char>(text[byte]) & 0xC0U) == 0x80U;
-        if (!continues_character && character-- == 0) return byte;
-    }
-    return text.size();
-}
-
 }  // namespace tidemark

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/text.h"
 #include "graph/entity_objects.h"
 #include "graph/order.h"
+#include "graph/parse_queries.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
@@ -18,6 +21,7 @@ public:
 
     Graph build() {
         for (const Entity& entity : project_.entities) add_entity(entity);
+        add_blocks();
         for (Node& node : graph_.nodes) {
             std::visit([&](const auto& content) { link(node, content); }, node.content);
         }
@@ -52,8 +56,76 @@ private:
         add({names.joined, entity.id.span, JoinedViewNode{&entity}}, {names.joined});
     }
 
+    void add_blocks() {
+        std::vector<const Located*> texts;
+        for (const Block& block : project_.blocks) {
+            if (const auto* model = std::get_if<SqlModel>(&block.content)) texts.push_back(&model->query);
+        }
+        const bool embedded = std::holds_alternative<DuckDbSettings>(project_.warehouse.database);
+        std::vector<ParsedQuery> queries =
+            parse_queries(texts, embedded ? Grammar::DuckDb : Grammar::Postgres, diagnostics_);
+        auto query = queries.begin();
+        for (const Block& block : project_.blocks) {
+            Node node{block.name.text, block.name.span, WarehouseTableNode{std::get_if<WarehouseTable>(&block.content)},
+                      &block};
+            if (const auto* model = std::get_if<SqlModel>(&block.content)) {
+                node.reads_broken_block = query->unrepeatable.empty() && !query->root;
+                node.content = ModelNode{model, std::move(*query++)};
+                refuse_entity_name(node);
+            } else {
+                graph_.declared_tables.emplace(name_parts(std::get<WarehouseTable>(block.content).table.text),
+                                               lower(node.name));
+            }
+            add(std::move(node), {lower(block.name.text)});
+        }
+    }
+
+    void refuse_entity_name(const Node& model) {
+        for (const Entity& entity : project_.entities) {
+            if (!same_name(entity.id.text, model.name)) continue;
+            diagnostics_.error(model.span, fmt::format("'{}' is also the name of an entity", model.name),
+                               "rename one of them");
+        }
+    }
+
     void read(Node& node, const std::vector<std::string>& name) {
-        if (const Provided* object = graph_.find(name)) node.inputs.push_back(object->node);
+        if (const Provided* object = graph_.find(name)) {
+            node.inputs.push_back(object->node);
+            return;
+        }
+        const auto is_meant = [&](const std::string& broken) { return same_name(broken, name.back()); };
+        if (std::any_of(project_.broken_blocks.begin(), project_.broken_blocks.end(), is_meant))
+            node.reads_broken_block = true;
+    }
+
+    void depend_on(Node& node, const Located& wanted) {
+        const std::size_t known = node.inputs.size();
+        const std::vector<std::string> name = name_parts(wanted.text);
+        if (!name.empty()) read(node, name);
+        if (node.inputs.size() > known || node.reads_broken_block) return;
+        std::vector<std::string> names;
+        for (std::size_t at = 0; at < graph_.nodes.size(); ++at) {
+            if (same_name(graph_.nodes[at].name, wanted.text)) node.inputs.push_back(at);
+            names.push_back(graph_.nodes[at].name);
+        }
+        if (node.inputs.size() > known) return;
+        diagnostics_.error(wanted.span, fmt::format("there is no node '{}'", wanted.text),
+                           did_you_mean(wanted.text, names));
+    }
+
+    void link(Node& node, const ModelNode& content) {
+        for (const TableReference& table : content.query.tables) read(node, table.name);
+        for (const Located& wanted : content.model->depends_on) depend_on(node, wanted);
+    }
+
+    // Its table may have the node's own name, or be another node's.
+    void link(Node& node, const WarehouseTableNode& content) {
+        const Provided* object = graph_.find(name_parts(content.table->table.text));
+        if (object != nullptr && !std::holds_alternative<WarehouseTableNode>(graph_.nodes[object->node].content)) {
+            diagnostics_.error(content.table->table.span,
+                               fmt::format("this table belongs to the node '{}'", graph_.nodes[object->node].name),
+                               fmt::format("remove '{}', and read that node by its name", node.name));
+        }
     }
 
     void link(Node& node, const EntityNode& content) {
@@ -74,12 +146,18 @@ private:
 
 }  // namespace
 
+bool Node::is_view() const {
+    const auto* own = std::get_if<ModelNode>(&content);
+    return is_hidden() || (own != nullptr && std::holds_alternative<strategy::View>(own->model->strategy));
+}
+
 const Provided* Graph::find(const std::vector<std::string>& name) const {
     if (name.empty()) return nullptr;
-    const auto found = objects.find(lower(name.back()));
-    if (found == objects.end()) return nullptr;
-    const bool same_schema = name.size() == 1 || same_name(name[name.size() - 2], found->second.name.schema.name);
-    return same_schema ? &found->second : nullptr;
+    if (const auto found = objects.find(lower(name.back())); found != objects.end()) {
+        if (name.size() == 1 || same_name(name[name.size() - 2], found->second.name.schema.name)) return &found->second;
+    }
+    const auto declared = declared_tables.find(name);
+    return declared == declared_tables.end() ? nullptr : &objects.at(declared->second);
 }
 
 std::vector<std::size_t> Graph::behind(const std::vector<std::size_t>& inputs) const {
@@ -98,8 +176,13 @@ Graph build_graph(const Project& project, Diagnostics& diagnostics) {
     return GraphBuilder(project, diagnostics).build();
 }
 
-const std::string& schema_of(const Node& /*node*/, const Project& project) {
-    return project.warehouse.target_schema;
+const std::string& schema_of(const Node& node, const Project& project) {
+    return node.layer() == Layer::Base ? project.warehouse.stage_schema : project.warehouse.target_schema;
+}
+
+std::string_view layer_name(Layer layer) {
+    constexpr std::array<std::string_view, 3> names{"base", "silver", "gold"};
+    return names.at(static_cast<std::size_t>(layer));
 }
 
 }  // namespace tidemark

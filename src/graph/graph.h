@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <map>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "graph/query.h"
 #include "project/project.h"
 
 namespace tidemark {
@@ -21,15 +21,29 @@ struct JoinedViewNode {
     const Entity* entity;
 };
 
+struct ModelNode {
+    const SqlModel* model;
+    ParsedQuery query;
+};
+
+// Another name for a table that somebody else writes.
+struct WarehouseTableNode {
+    const WarehouseTable* table;
+};
+
 struct Node {
     std::string name;
     Span span;
-    std::variant<EntityNode, JoinedViewNode> content;
+    std::variant<EntityNode, JoinedViewNode, ModelNode, WarehouseTableNode> content;
+    const Block* block = nullptr;  // Null for an entity.
     std::vector<std::size_t> inputs{};
     std::vector<std::size_t> dependants{};
+    bool reads_broken_block = false;  // So it cannot be bound, though it may be right itself.
 
-    [[nodiscard]] bool is_view() const { return is_hidden(); }
+    [[nodiscard]] Layer layer() const { return block == nullptr ? Layer::Silver : block->layer; }
     [[nodiscard]] bool is_hidden() const { return std::holds_alternative<JoinedViewNode>(content); }
+    // Whether it stores no rows, and only shows those of its inputs.
+    [[nodiscard]] bool is_view() const;
 };
 
 // An object that a node keeps in the warehouse.
@@ -41,7 +55,8 @@ struct Provided {
 // The project's nodes, each after all that it reads. It points into the project, which must outlive it.
 struct Graph {
     std::vector<Node> nodes;
-    std::map<std::string, Provided> objects;  // By name in lower case, without the schema.
+    std::map<std::string, Provided> objects;                          // By name in lower case, without the schema.
+    std::map<std::vector<std::string>, std::string> declared_tables;  // A DEFINE TABLE's name, by its table's.
 
     // The object that a name of one or more parts stands for, unless it is outside the project.
     [[nodiscard]] const Provided* find(const std::vector<std::string>& name) const;
@@ -53,5 +68,6 @@ struct Graph {
 Graph build_graph(const Project& project, Diagnostics& diagnostics);
 
 const std::string& schema_of(const Node& node, const Project& project);
+std::string_view layer_name(Layer layer);
 
 }  // namespace tidemark

@@ -15,7 +15,10 @@ using Flags = std::vector<bool>;
 
 std::vector<std::string> labels_of(const Node& node) {
     if (node.is_hidden()) return {};
-    return {node.name};
+    std::vector<std::string> labels{node.name};
+    if (node.block == nullptr) return labels;
+    for (const std::string& tag : node.block->tags) labels.push_back("tag:" + tag);
+    return labels;
 }
 
 Flags matching(const Graph& graph, std::string_view pattern) {

@@ -96,6 +96,15 @@ Sql lacking_key(const Sql& rows, const Columns& key, const Sql& keys) {
                          {"absent", unmatched(key, sql("k"))}}));
 }
 
+Sql where(const Sql& rows, const Sql& condition) {
+    if (condition == boolean(true)) return rows;
+    return sql("(SELECT * FROM {rows} AS r WHERE {condition})", {{"rows", rows}, {"condition", condition}});
+}
+
+Sql is_empty(const Sql& rows) {
+    return sql("NOT EXISTS (SELECT 1 FROM {rows} AS r)", {{"rows", rows}});
+}
+
 Sql insert_into(const TableName& table, const Columns& columns, const Sql& query) {
     return sql("INSERT INTO {table} ({columns})\n{query}",
                {{"table", table}, {"columns", listed(columns)}, {"query", query}});

@@ -43,6 +43,10 @@ Sql shown(const Dialect& dialect, const Columns& columns, const Sql& row = {});
 Sql having_key(const Sql& rows, const Columns& key, const Sql& keys);
 Sql lacking_key(const Sql& rows, const Columns& key, const Sql& keys);
 
+// A relation of the rows that meet the condition.
+Sql where(const Sql& rows, const Sql& condition);
+Sql is_empty(const Sql& rows);
+
 Sql insert_into(const TableName& table, const Columns& columns, const Sql& query);
 // Deletes the rows `t` of `table` for which `rows` has a row `r` that meets the condition.
 Sql delete_matching(const TableName& table, const Sql& rows, const Sql& condition);

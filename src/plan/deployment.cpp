@@ -24,11 +24,10 @@ Sql create_index(const WantedTable& table, const Dialect& dialect) {
 }
 
 Sql ledger_row(const std::string& node, const OwnedObject& object) {
-    return sql("({values})",
-               {{"values", commas({Sql::literal(node), Sql::literal(object.name.schema.name),
-                                   Sql::literal(object.name.table.name), Sql::literal(kind_name(object.kind)),
-                                   Sql::literal(object.keeping == Keeping::Durable ? "durable" : "disposable"),
-                                   Sql::literal(object.definition)})}});
+    return row_of({Sql::literal(node), Sql::literal(object.name.schema.name), Sql::literal(object.name.table.name),
+                   Sql::literal(kind_name(object.kind)),
+                   Sql::literal(object.keeping == Keeping::Durable ? "durable" : "disposable"),
+                   Sql::literal(object.definition)});
 }
 
 }  // namespace
@@ -37,7 +36,8 @@ Deployment::Deployment(std::string node, const Planning& planning, bool discard_
     : node_(std::move(node)),
       planning_(&planning),
       record_(&planning.ledger.of(node_)),
-      discard_history_(discard_history) {}
+      discard_history_(discard_history),
+      for_scripts_(planning.request.is_for_scripts) {}
 
 const OwnedObject* Deployment::owned(const TableName& name) const {
     const auto found = std::find_if(record_->objects.begin(), record_->objects.end(),
@@ -90,12 +90,13 @@ TableShape Deployment::table(const WantedTable& wanted) {
     const bool exists = claim({wanted.name, ObjectKind::Table, wanted.keeping, ""}) != nullptr;
     TableChange change =
         exists ? change_table(wanted, planning_->catalog, dialect, discard_history_) : create_table(wanted, dialect);
+    if (exists && for_scripts_) changes_.push_back(create_table_statement(wanted.name, change.shape.all, dialect));
     if (change.disturbs_views) suspended_.push_back(wanted.name);
     append(changes_, change.statements);
     append(reasons_, change.reasons);
     append(probes_, change.probes);
     if (change.starts_empty) starts_afresh_ = true;
-    if (change.starts_empty && dialect.traits().wants_indexes && !wanted.index.empty()) {
+    if ((change.starts_empty || for_scripts_) && dialect.traits().wants_indexes && !wanted.index.empty()) {
         indexes_.push_back(create_index(wanted, dialect));
         indexes_.push_back(dialect.analyze(wanted.name, wanted.index));
     }
@@ -103,32 +104,35 @@ TableShape Deployment::table(const WantedTable& wanted) {
     return std::move(change.shape);
 }
 
-void Deployment::define(const OwnedObject& wanted, const Sql& create) {
+void Deployment::define(const OwnedObject& wanted, const Columns& columns, const Sql& create) {
     const OwnedObject* existing = claim(wanted);
     // A table beneath it that changes may change its types, and a function is not seen to be missing.
     const bool stale = !suspended_.empty() || (wanted.kind == ObjectKind::Function && !changes_.empty());
-    if (existing != nullptr && existing->definition == wanted.definition && !stale) return;
-    if (existing != nullptr) drop(*existing);
+    if (existing != nullptr && existing->definition == wanted.definition && !stale && !for_scripts_) return;
+    if (existing != nullptr || for_scripts_) drop(wanted);
     changes_.push_back(create);
+    published_.push_back({wanted.name, columns});
 }
 
 void Deployment::view(const WantedView& wanted) {
     const Sql create = sql("CREATE VIEW {name} AS\n{query}", {{"name", wanted.name}, {"query", wanted.query}});
-    const std::size_t changes_before = changes_.size();
+
     const Sql shape = nulls(planning_->dialect, wanted.columns);
-    define({wanted.name, ObjectKind::View, Keeping::Disposable, digest(create.text() + shape.text())}, create);
-    if (changes_.size() > changes_before) published_.push_back({wanted.name, wanted.columns});
+    define({wanted.name, ObjectKind::View, Keeping::Disposable, digest(create.text() + shape.text())}, wanted.columns,
+           create);
 }
 
 void Deployment::function(const TableFunction& wanted) {
     const Sql create = planning_->dialect.create_function(wanted);
-    define({wanted.name, ObjectKind::Function, Keeping::Disposable, digest(create.text())}, create);
+    define({wanted.name, ObjectKind::Function, Keeping::Disposable, digest(create.text())}, wanted.columns, create);
 }
 
 std::optional<Columns> Deployment::keep(const TableName& table) {
     if (!has_table(table)) return {};
     objects_.push_back(*owned(table));
-    return stored_columns(table, planning_->catalog);
+    Columns columns = stored_columns(table, planning_->catalog);
+    if (for_scripts_) changes_.push_back(create_table_statement(table, columns, planning_->dialect));
+    return columns;
 }
 
 void Deployment::mark(const std::string& source) {
@@ -155,6 +159,38 @@ void Deployment::retire_unwanted() {
     }
 }
 
+// What planning has checked against one warehouse, a script must check again where it runs.
+void Deployment::check_in_script(StepBuilder& steps) const {
+    const LedgerTables ledger({planning_->project.warehouse.metadata_schema});
+    const Sql node = Sql::literal(node_);
+    std::vector<Sql> names;
+    std::vector<Sql> tables;
+    for (const OwnedObject& object : objects_) {
+        names.push_back(Sql::literal(lower(display(object.name))));
+        if (object.kind == ObjectKind::Table) tables.push_back(names.back());
+    }
+    if (names.empty()) return;
+    const Sql present = sql(R"(
+        (SELECT lower(table_schema || '.' || table_name) AS name FROM information_schema.tables
+         WHERE table_catalog = current_database()) AS present)");
+    steps.refuse(sql("name"),
+                 sql(R"(
+        FROM {present}
+        WHERE name IN ({names})
+          AND name NOT IN (SELECT lower(schema_name || '.' || object_name) FROM {objects} WHERE node = {node}))",
+                     {{"present", present}, {"names", commas(names)}, {"objects", ledger.objects}, {"node", node}}),
+                 "name clash: Tidemark did not create", "rename the node, or rename or drop that object");
+    if (tables.empty()) return;
+    steps.execute(
+        sql("DELETE FROM {marks}\nWHERE node = {node} AND (SELECT count(*) FROM {present} WHERE name IN ({tables})) < "
+            "{count}",
+            {{"marks", ledger.marks},
+             {"node", node},
+             {"present", present},
+             {"tables", commas(tables)},
+             {"count", Sql::number(std::ssize(tables))}}));
+}
+
 void Deployment::update_ledger(StepBuilder& steps) const {
     const LedgerTables ledger({planning_->project.warehouse.metadata_schema});
     const Sql node = Sql::literal(node_);
@@ -165,13 +201,17 @@ void Deployment::update_ledger(StepBuilder& steps) const {
             SELECT {node}, {values} WHERE NOT EXISTS (SELECT 1 FROM {table} WHERE node = {node} AND {same}))",
                 {{"table", table}, {"columns", columns}, {"node", node}, {"values", values}, {"same", same}}));
     };
-    if (!record_->registered) insert_once(ledger.nodes, sql("version"), Sql::number(0), boolean(true));
+    if (!record_->registered || for_scripts_) insert_once(ledger.nodes, sql("version"), Sql::number(0), boolean(true));
 
-    if (!std::is_permutation(objects_.begin(), objects_.end(), record_->objects.begin(), record_->objects.end())) {
+    if (for_scripts_ ||
+        !std::is_permutation(objects_.begin(), objects_.end(), record_->objects.begin(), record_->objects.end())) {
         const auto rows = each(objects_, [&](const OwnedObject& object) { return ledger_row(node_, object); });
-        steps.execute(sql("DELETE FROM {objects} WHERE node = {node}", {{"objects", ledger.objects}, {"node", node}}));
-        steps.execute(sql("INSERT INTO {objects} VALUES\n    {rows}",
-                          {{"objects", ledger.objects}, {"rows", Sql::join(rows, ",\n")}}));
+        if (may_be_registered())
+            steps.execute(
+                sql("DELETE FROM {objects} WHERE node = {node}", {{"objects", ledger.objects}, {"node", node}}));
+        if (!rows.empty())
+            steps.execute(sql("INSERT INTO {objects} VALUES\n    {rows}",
+                              {{"objects", ledger.objects}, {"rows", Sql::join(rows, ",\n")}}));
     }
 
     // A mark speaks for rows that are stored, so it goes when a table starts empty.
@@ -183,7 +223,8 @@ void Deployment::update_ledger(StepBuilder& steps) const {
     }
     for (const std::string& source : marks_) {
         const auto is_stored = [&](const MarkRecord& stored) { return stored.source == source; };
-        if (!forget_marks && std::any_of(record_->marks.begin(), record_->marks.end(), is_stored)) continue;
+        if (!forget_marks && !for_scripts_ && std::any_of(record_->marks.begin(), record_->marks.end(), is_stored))
+            continue;
         const Sql name = Sql::literal(source);
         insert_once(ledger.marks, sql("source"), name, sql("source = {name}", {{"name", name}}));
     }
@@ -198,6 +239,7 @@ void Deployment::update_ledger(StepBuilder& steps) const {
 void Deployment::finish(StepBuilder& steps, LoadPlan& plan) {
     const Dialect& dialect = planning_->dialect;
     retire_unwanted();
+    if (for_scripts_) check_in_script(steps);
     for (const TableName& object : suspended_) steps.execute(dialect.suspend_dependants(object));
     for (const Sql& statement : drops_) steps.execute(statement);
     for (const Sql& statement : changes_) steps.execute(statement);

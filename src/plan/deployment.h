@@ -49,6 +49,9 @@ public:
     // Whether the table holds rows of this node that the load will build on.
     [[nodiscard]] bool has_table(const TableName& table) const;
 
+    // Whether the ledger can have rows of this node when the steps run.
+    [[nodiscard]] bool may_be_registered() const { return record_->registered || for_scripts_; }
+
     // Sets the plan's `deploy`, `index` and `published`, and adds its reasons.
     void finish(StepBuilder& steps, LoadPlan& plan);
 
@@ -57,14 +60,16 @@ private:
     const OwnedObject* claim(const OwnedObject& wanted);
     [[nodiscard]] const OwnedObject* owned(const TableName& name) const;
     void drop(const OwnedObject& object);
-    void define(const OwnedObject& wanted, const Sql& create);
+    void define(const OwnedObject& wanted, const Columns& columns, const Sql& create);
     void retire_unwanted();
+    void check_in_script(StepBuilder& steps) const;
     void update_ledger(StepBuilder& steps) const;
 
     std::string node_;
     const Planning* planning_;
     const NodeRecord* record_;
     bool discard_history_;
+    bool for_scripts_;
 
     std::vector<OwnedObject> objects_;
     std::vector<std::string> marks_;

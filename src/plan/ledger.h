@@ -45,7 +45,8 @@ struct OwnedObject {
 std::string_view kind_name(ObjectKind kind);
 ObjectKind kind_named(std::string_view name);
 
-// One field of an entity's track. A field that its mapping has since stopped feeding has the run time of that change.
+// One field of an entity's track, or a model's table. A field that its mapping has since stopped feeding has the run
+// time of that change.
 struct TrackRecord {
     TableName table;
     std::string source;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "plan/entity/entity_load.h"
 #include "plan/entity/joined_view.h"
+#include "plan/model/model_load.h"
 #include "plan/node_planner.h"
 
 namespace tidemark {
@@ -38,17 +39,19 @@ struct PlanNode {
     NodePlanner& planner;
     void operator()(const EntityNode& entity) const { plan_entity(planner, *entity.entity); }
     void operator()(const JoinedViewNode& joined) const { plan_joined_view(planner, *joined.entity); }
+    void operator()(const ModelNode& model) const { plan_model(planner, model); }
+    void operator()(const WarehouseTableNode& declared) const { plan_warehouse_table(planner, *declared.table); }
 };
 
 void finish(NodePlanner& planner) {
     LoadPlan& plan = planner.plan;
-    if (!std::holds_alternative<JoinedViewNode>(planner.node.content)) record_load(planner);
+    if (!planner.node.is_hidden()) record_load(planner);
     const Steps writes = planner.steps.take();
     if (planner.may_use_run_time) refuse_earlier_run_time(planner);
     plan.load = planner.steps.take();
     plan.load.insert(plan.load.end(), writes.begin(), writes.end());
     plan.is_view = planner.node.is_view();
-    plan.pinned = planner.planning.catalog.pinnable(planner.tables_read);
+    for (const Sql& table : planner.planning.catalog.pinnable(planner.outside_tables)) plan.pinned.push_back(table);
     planner.deployment.finish(planner.steps, plan);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,6 +22,9 @@ struct LoadRequest {
     std::optional<std::string> batch_start;
     std::optional<std::string> batch_end;
 
+    // The deployment must then hold whatever the warehouse already has, and be safe to repeat.
+    bool is_for_scripts = false;
+
     [[nodiscard]] bool has_window() const { return batch_start || batch_end; }
 };
 
@@ -37,7 +41,8 @@ struct Planning {
 // A query that fails if the load failed because of this part of the user's project.
 struct Probe {
     Sql query;
-    Span span;
+    // Where the fault is, given the byte of `query` that the engine pointed at.
+    std::function<Span(std::optional<std::size_t>)> place;
     std::string cause;
     std::string fix;
 };

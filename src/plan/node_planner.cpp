@@ -27,4 +27,8 @@ Sql NodePlanner::is_mine() const {
     return sql("node = {id}", {{"id", Sql::literal(id)}});
 }
 
+Fact measure_stored(NodePlanner& planner, const TableName& table) {
+    return planner.steps.measure("stored", Type::boolean(), sql("EXISTS (SELECT 1 FROM {table})", {{"table", table}}));
+}
+
 }  // namespace tidemark

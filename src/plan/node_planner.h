@@ -23,7 +23,7 @@ struct NodePlanner {
     LoadPlan plan;
     StepBuilder steps;
     Deployment deployment;
-    std::vector<Sql> tables_read;
+    std::vector<Sql> outside_tables;  // Those that it reads, and that no node writes.
     // Facts that are true where the run time dated some history.
     std::vector<Sql> run_time_uses;
     bool may_use_run_time = false;
@@ -33,5 +33,8 @@ struct NodePlanner {
     // The ledger's rows of this node.
     [[nodiscard]] Sql is_mine() const;
 };
+
+// Whether the table has any row yet. A first load needs no comparing.
+Fact measure_stored(NodePlanner& planner, const TableName& table);
 
 }  // namespace tidemark

@@ -1,5 +1,7 @@
 #include "plan/script.h"
 
+#include <utility>
+
 #include "base/text.h"
 
 namespace tidemark {
@@ -17,7 +19,9 @@ void ScriptWriter::comment(const std::string& text) {
 
 void ScriptWriter::statements(const std::vector<Sql>& statements) {
     for (const Sql& statement : statements) {
-        if (!statement.empty()) text_ += facts_.fill(statement).text() + ";\n\n";
+        if (statement.empty()) continue;
+        if (std::exchange(owes_semicolon_, is_one_batch_)) text_ += "; ";
+        text_ += facts_.fill(statement).text() + (is_one_batch_ ? "\n\n" : ";\n\n");
     }
 }
 
@@ -36,7 +40,7 @@ void ScriptWriter::read_clocks() {
 
 std::string ScriptWriter::finish() {
     statements(dialect_->drop_scratch(scratch_));
-    return std::string(trim(text_)) + "\n";
+    return std::string(trim(text_)) + (owes_semicolon_ ? ";\n" : "\n");
 }
 
 void ScriptWriter::create_scratch(const Identifier& name, const Sql& statement) {
@@ -92,7 +96,7 @@ void ScriptWriter::operator()(const Branch& step) {
 }
 
 std::string whole_script(const LoadPlan& plan, const Dialect& dialect) {
-    ScriptWriter script(dialect);
+    ScriptWriter script(dialect, ScriptWriter::Purpose::Reading);
     script.read_clocks();
     script.steps(plan.announce);
     script.statements(dialect.begin_load(plan.pinned));

@@ -11,7 +11,10 @@ namespace tidemark {
 // general way.
 class ScriptWriter {
 public:
-    explicit ScriptWriter(const Dialect& dialect) : dialect_(&dialect) {}
+    enum class Purpose { Reading, Running };
+
+    ScriptWriter(const Dialect& dialect, Purpose purpose)
+        : dialect_(&dialect), is_one_batch_(purpose == Purpose::Running && dialect.traits().client_needs_one_batch) {}
 
     void comment(const std::string& text);
     void statements(const std::vector<Sql>& statements);
@@ -34,6 +37,9 @@ private:
     void create_scratch(const Identifier& name, const Sql& statement);
 
     const Dialect* dialect_;
+    // A client ends a batch at a line that ends in a semicolon, so each is then put at the start of the next statement.
+    bool is_one_batch_;
+    bool owes_semicolon_ = false;
     Facts facts_;
     std::vector<Identifier> scratch_;
     std::string text_;

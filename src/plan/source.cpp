@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "plan/columns.h"
+#include "plan/published_name.h"
 #include "plan/raw_window.h"
 #include "sql/expression.h"
-#include "sql/names.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
@@ -31,32 +31,50 @@ std::optional<Token> name_at(std::string_view text, std::size_t offset) {
     return name;
 }
 
-std::string table_hint(NodePlanner& planner, const std::vector<std::string>& parts) {
-    std::vector<std::string> known = planner.planning.catalog.table_names();
-    for (const auto& [name, object] : planner.planning.graph.objects) known.push_back(name);
-    const std::string hint = did_you_mean(join(parts, "."), known);
-    return hint.empty() ? "create the table, or correct its name" : hint;
-}
-
 }  // namespace
 
 Sql stand_in(const Dialect& dialect, const Columns& columns) {
     return sql("(SELECT {columns} WHERE FALSE)", {{"columns", nulls(dialect, columns)}});
 }
 
+std::string table_hint(NodePlanner& planner, const std::vector<std::string>& name) {
+    std::vector<std::string> known = planner.planning.catalog.table_names();
+    for (const auto& [own_name, object] : planner.planning.graph.objects) known.push_back(own_name);
+    if (const Provided* object = planner.planning.graph.find(name)) {
+        if (object->node != static_cast<std::size_t>(&planner.node - planner.planning.graph.nodes.data()))
+            return fmt::format("run '{}' first, or run '+{}'", planner.planning.graph.nodes[object->node].name,
+                               planner.node.name);
+    }
+    const std::string hint = did_you_mean(join(name, "."), known);
+    return hint.empty() ? "create the table, or correct its name" : hint;
+}
+
+ResolvedTable resolve_table(NodePlanner& planner, const std::vector<std::string>& name, bool is_function) {
+    const auto quoted = [](const std::vector<std::string>& parts) {
+        return Sql::join(each(parts, [](const std::string& part) { return Sql(Identifier{part}); }), ".");
+    };
+    const Graph& graph = planner.planning.graph;
+    const Provided* object = graph.find(name);
+    const auto* declared =
+        object == nullptr ? nullptr : std::get_if<WarehouseTableNode>(&graph.nodes[object->node].content);
+    if (object == nullptr || declared != nullptr) {
+        ResolvedTable table{quoted(declared == nullptr ? name : name_parts(declared->table->table.text))};
+        if (declared != nullptr) table.node = object->node;
+        if (!is_function) planner.outside_tables.push_back(table.name);
+        return table;
+    }
+    const TableName own = published_name(planner.planning, object->name.table.name);
+    const Columns* planned = planner.planning.catalog.planned_columns(own);
+    if (!is_function) planner.plan.pinned.emplace_back(own);
+    return {own, object->node, planned == nullptr ? std::nullopt : std::optional(stand_in(planner.dialect, *planned))};
+}
+
 std::optional<Source> bind_table(NodePlanner& planner, const Located& name) {
     const std::vector<std::string> parts = name_parts(name.text);
     Catalog& catalog = planner.planning.catalog;
-    Source source{.subject = name.text, .alias = {parts.back()}};
-    source.relation = Sql::join(each(parts, [](const std::string& part) { return Sql(Identifier{part}); }), ".");
-    source.bindable = source.relation;
-    if (const Provided* object = planner.planning.graph.find(parts)) {
-        const TableName table{object->name.schema, cut_name(object->name.table.name, planner.dialect)};
-        const Columns* planned = catalog.planned_columns(table);
-        source.relation = table;
-        source.bindable = planned == nullptr ? source.relation : stand_in(planner.dialect, *planned);
-        source.input_nodes = planner.planning.graph.behind({object->node});
-    }
+    const ResolvedTable table = resolve_table(planner, parts);
+    Source source{name.text, table.name, table.stand_in.value_or(table.name), {parts.back()}};
+    if (table.node) source.input_nodes = planner.planning.graph.behind({*table.node});
     Description description = catalog.describe(sql("SELECT * FROM {table} AS t", {{"table", source.bindable}}));
     if (description.error) {
         planner.plan.problems.error(
@@ -64,23 +82,27 @@ std::optional<Source> bind_table(NodePlanner& planner, const Located& name) {
             table_hint(planner, parts));
         return {};
     }
-    planner.tables_read.push_back(source.relation);
+
     source.columns = std::move(description.columns);
     return source;
 }
 
+Span token_span(const Located& text, std::size_t offset) {
+    const std::optional<Token> token = next_token(text.text, std::min(offset, text.text.size()));
+    if (!token) return text.span;
+    const Token last = name_at(text.text, token->offset).value_or(*token);
+    return text.part(last.offset, last.text.size());
+}
+
 void report_bind_error(Diagnostics& problems, const Located& text, const BindError& error,
-                       std::optional<std::size_t> offset, const Columns& columns) {
+                       std::optional<std::size_t> offset, const Columns& columns, const std::string& hint) {
     const std::string message = first_line(error.message);
-    std::string fix(trim(replace_all(error.message.substr(message.size()), "\n", " ")));
-    Span span = text.span;
-    if (const auto token = offset ? next_token(text.text, std::min(*offset, text.text.size())) : std::nullopt) {
-        const Token culprit = name_at(text.text, token->offset).value_or(*token);
-        span = text.part(culprit.offset, culprit.text.size());
-        const std::string hint = culprit.is_name() ? did_you_mean(culprit.name(), column_names(columns)) : "";
-        if (!hint.empty() && lower(message).find("column") != std::string::npos) fix = hint;
-    }
-    problems.error(span, message, fix);
+    std::string fix = hint;
+    const std::optional<Token> name = offset ? name_at(text.text, std::min(*offset, text.text.size())) : std::nullopt;
+    if (name && lower(message).find("column") != std::string::npos)
+        fix = did_you_mean(name->name(), column_names(columns));
+    if (fix.empty()) fix = trim(replace_all(error.message.substr(message.size()), "\n", " "));
+    problems.error(offset ? token_span(text, *offset) : text.span, message, fix);
 }
 
 std::vector<const Located*> expressions_of(const Reading& reading, std::optional<Located>& storage) {

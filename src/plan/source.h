@@ -19,6 +19,17 @@ struct Source {
     std::vector<std::size_t> input_nodes{};
 };
 
+struct ResolvedTable {
+    Sql name;
+    std::optional<std::size_t> node{};
+    std::optional<Sql> stand_in{};  // Where the node's plan has not been carried out.
+};
+
+// What a name in a mapping or a query stands for. Notes it as one that the load reads.
+ResolvedTable resolve_table(NodePlanner& planner, const std::vector<std::string>& name, bool is_function = false);
+// A fix for a name that the warehouse does not know.
+std::string table_hint(NodePlanner& planner, const std::vector<std::string>& name);
+
 // The table that `name` stands for. Reports it and gives nothing if the warehouse cannot read it.
 std::optional<Source> bind_table(NodePlanner& planner, const Located& name);
 
@@ -55,6 +66,9 @@ std::vector<const Located*> expressions_of(const Reading& reading, std::optional
 
 // Reports the engine's complaint at `offset` of the user's text, with the nearest of `columns` if a name is unknown.
 void report_bind_error(Diagnostics& problems, const Located& text, const BindError& error,
-                       std::optional<std::size_t> offset, const Columns& columns);
+                       std::optional<std::size_t> offset, const Columns& columns, const std::string& hint = "");
+
+// The place of the token at that byte of the text, or of the last part of a dotted name.
+Span token_span(const Located& text, std::size_t offset);
 
 }  // namespace tidemark

@@ -58,7 +58,7 @@ void retype(TableChange& change, const TableName& table, const Column& stored, c
             {{"table", table}, {"column", stored.name}, {"type", dialect.type_name(type)}, {"value", value}}));
     change.probes.push_back(
         {sql("SELECT count({value}) FROM {table}", {{"value", value}, {"table", table}}),
-         {},
+         [](auto /*offset*/) { return Span{}; },
          fmt::format("changing the type of '{}' to {} would lose stored values", stored.name.name, new_type),
          "keep its type, or start again with --discard-history"});
     change.reasons.push_back(fmt::format("the column '{}' becomes {}", stored.name.name, new_type));
@@ -93,7 +93,7 @@ TableChange alter_table(const WantedTable& wanted, const Columns& stored, Catalo
     for (const Column& column : wanted.columns) {
         const Column* found = find_column(stored, column.name.name);
         if (found == nullptr) {
-            change.statements.push_back(sql("ALTER TABLE {table} ADD COLUMN {column}",
+            change.statements.push_back(sql("ALTER TABLE {table} ADD COLUMN IF NOT EXISTS {column}",
                                             {{"table", wanted.name}, {"column", definition_of(column, dialect)}}));
             change.reasons.push_back(fmt::format("the column '{}' is new", column.name.name));
             change.shape.all.push_back(column);
@@ -134,6 +134,7 @@ TableChange create_table(const WantedTable& wanted, const Dialect& dialect) {
 
 TableChange change_table(const WantedTable& wanted, Catalog& catalog, const Dialect& dialect, bool discard_rows) {
     const Columns stored = stored_columns(wanted.name, catalog);
+    discard_rows = discard_rows || wanted.discards_rows;
     if (!discard_rows && wanted.drift != Drift::Replace) return alter_table(wanted, stored, catalog, dialect);
     if (!same_columns(stored, wanted.columns, dialect)) return recreate_table(wanted, stored, catalog, dialect);
     TableChange change{{stored, stored}};

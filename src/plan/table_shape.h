@@ -21,6 +21,7 @@ struct WantedTable {
     Keeping keeping = Keeping::Durable;
     Drift drift = Drift::Widen;
     Columns index{};
+    bool discards_rows = false;
 };
 
 struct TableShape {

@@ -54,6 +54,8 @@ struct Tests {
     std::vector<Located> not_null;
     std::vector<std::vector<Located>> distinct;  // Each is one combination of columns.
     std::vector<Located> expressions;
+
+    [[nodiscard]] bool empty() const { return not_null.empty() && distinct.empty() && expressions.empty(); }
 };
 
 // DEFINE ENTITY or DEFINE MART.

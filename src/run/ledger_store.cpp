@@ -47,10 +47,10 @@ LedgerState read_ledger(Connection& connection, const LedgerTables& tables, cons
         state.owners[name] = *row[0];
     }
     for (const Row& row :
-         read("SELECT node, table_name, source, rules, key_definition, field, CAST(fed_until AS VARCHAR) "
+         read("SELECT node, schema_name, table_name, source, rules, key_definition, field, CAST(fed_until AS VARCHAR) "
               "FROM {table} ORDER BY position",
               tables.tracks)) {
-        state.nodes[*row[0]].tracks.push_back({{tables.schema, {*row[1]}}, *row[2], *row[3], *row[4], *row[5], row[6]});
+        state.nodes[*row[0]].tracks.push_back({{{*row[1]}, {*row[2]}}, *row[3], *row[4], *row[5], *row[6], row[7]});
     }
     for (const Row& row : read("SELECT node, source, definition, mark FROM {table} ORDER BY source", tables.marks)) {
         state.nodes[*row[0]].marks.push_back({*row[1], row[2].value_or(""), row[3]});

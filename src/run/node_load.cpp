@@ -81,7 +81,7 @@ private:
                 StepRunner(connection_, dialect_, clocks_).run({probe.query});
             } catch (const DatabaseError& own) {
                 if (!own.is_about_a_value()) return;
-                result.problems.push_back({Diagnostic::Severity::Error, probe.span,
+                result.problems.push_back({Diagnostic::Severity::Error, probe.place(own.offset()),
                                            fmt::format("{}: {}", probe.cause, own.what()), probe.fix});
                 result.reason.clear();
                 return;

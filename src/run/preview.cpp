@@ -24,7 +24,8 @@ void preview(const Workspace& workspace, const Dialect& dialect, const Selection
     for (std::size_t at = 0; at < nodes.size(); ++at) {
         if (!selection.included[at]) continue;
         const auto is_unplanned = [&](std::size_t input) { return static_cast<bool>(unplanned[input]); };
-        unplanned[at] = std::any_of(nodes[at].inputs.begin(), nodes[at].inputs.end(), is_unplanned);
+        unplanned[at] =
+            nodes[at].reads_broken_block || std::any_of(nodes[at].inputs.begin(), nodes[at].inputs.end(), is_unplanned);
         if (unplanned[at]) continue;
         const LoadPlan plan = plan_load(nodes[at], planning, options.discard_history && selection.named[at]);
         unplanned[at] = plan.problems.has_errors();

@@ -11,7 +11,9 @@ std::unique_ptr<Dialect> Workspace::dialect(Runner runner) const {
 
 std::vector<Identifier> Workspace::schemas() const {
     std::set<Identifier> needed{{project.warehouse.metadata_schema}};
-    for (const Node& node : graph.nodes) needed.insert({schema_of(node, project)});
+    for (const Node& node : graph.nodes) {
+        if (!std::holds_alternative<WarehouseTableNode>(node.content)) needed.insert({schema_of(node, project)});
+    }
     return {needed.begin(), needed.end()};
 }
 

@@ -20,6 +20,9 @@ struct Traits {
     bool wants_indexes = false;      // Finds a few rows by index, rather than by skipping blocks of a column.
     bool updates_in_place = false;   // Otherwise a wide row changes faster by DELETE and INSERT.
     bool has_ignore_nulls = false;
+    bool compares_every_type = false;
+    // Its client goes on after an error, even inside a transaction, but for the statements that it reads as one batch.
+    bool client_needs_one_batch = false;
 };
 
 // A function from one timestamp to rows. `query` calls the timestamp `_tm_at`.
@@ -57,6 +60,11 @@ public:
     [[nodiscard]] virtual Sql known_value_aggregate(bool first) const;
 
     // Sessions and clocks.
+    // What a script must set so that its results do not depend on the client's or the server's defaults.
+    [[nodiscard]] virtual std::vector<Sql> begin_session(const std::string& timezone) const = 0;
+    // A script's way to the locks that `run` takes. Empty where opening the database is the lock.
+    [[nodiscard]] virtual std::vector<Sql> take_locks(const std::vector<std::string>& /*names*/) const { return {}; }
+    [[nodiscard]] virtual std::vector<Sql> release_locks(const std::vector<std::string>& /*names*/) const { return {}; }
     // Begins a transaction with one snapshot, under which nobody can truncate the `pinned` tables.
     [[nodiscard]] virtual std::vector<Sql> begin_load(const std::vector<Sql>& pinned) const = 0;
     // A query of the names of those tables that can be pinned. Empty where none needs it.

@@ -53,7 +53,12 @@ class DuckDbDialect final : public Dialect {
 public:
     explicit DuckDbDialect(Runner runner) : runner_(runner) {}
 
-    [[nodiscard]] Traits traits() const override { return {.names_ignore_case = true, .has_ignore_nulls = true}; }
+    [[nodiscard]] Traits traits() const override {
+        return {.names_ignore_case = true,
+                .has_ignore_nulls = true,
+                .compares_every_type = true,
+                .client_needs_one_batch = true};
+    }
 
     [[nodiscard]] Sql type_name(const Type& type) const override { return Sql::verbatim(spelling_of(type)); }
 
@@ -96,6 +101,10 @@ public:
         return sql("list_sort(list_distinct(list({value}) FILTER (WHERE {value} IS NOT NULL)))", {{"value", value}});
     }
 
+    [[nodiscard]] std::vector<Sql> begin_session(const std::string& timezone) const override {
+        return {sql("SET Calendar = 'gregorian'"), sql("SET TimeZone = {zone}", {{"zone", Sql::literal(timezone)}})};
+    }
+
     [[nodiscard]] std::vector<Sql> begin_load(const std::vector<Sql>& /*pinned*/) const override {
         return {sql("BEGIN")};
     }
@@ -119,7 +128,7 @@ public:
 
     [[nodiscard]] Sql create_scratch_from_text(const Identifier& name, const Sql& text) const override {
         return sql(
-            "SET VARIABLE _tm_query = (SELECT {text});\n{create}",
+            "SET VARIABLE _tm_query = (SELECT {text})\n; {create}",
             {{"text", text}, {"create", create_scratch(name, sql("SELECT * FROM query(getvariable('_tm_query'))"))}});
     }
 

@@ -32,12 +32,9 @@ Identifier fitted_name(std::string_view name, const Dialect& dialect) {
     return plain.name == name ? plain : with_digest(name, dialect);
 }
 
-Identifier NamePool::claim(std::string_view name, const std::function<bool(const Identifier&)>& taken_elsewhere) {
+Identifier NamePool::claim(std::string_view name) {
     Identifier given = cut_name(name, *dialect_);
-    const bool was_cut = given.name != name;
-    if (given_.contains(given) || (was_cut && taken_elsewhere && taken_elsewhere(given))) {
-        given = with_digest(name, *dialect_);
-    }
+    if (given_.contains(given)) given = with_digest(name, *dialect_);
     wanted_.emplace(name);
     given_.insert(given);
     return given;

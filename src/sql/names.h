@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -20,8 +19,7 @@ class NamePool {
 public:
     explicit NamePool(const Dialect& dialect) : dialect_(&dialect) {}
 
-    // `taken_elsewhere` rules out cut names that this pool did not hand out.
-    Identifier claim(std::string_view name, const std::function<bool(const Identifier&)>& taken_elsewhere = {});
+    Identifier claim(std::string_view name);
     [[nodiscard]] bool has(std::string_view name) const { return wanted_.contains(std::string(name)); }
 
 private:

@@ -4,6 +4,7 @@
 
 #include "sql/dialect.h"
 #include "sql/postgres_helpers.h"
+#include "sql/postgres_session.h"
 
 namespace tidemark {
 namespace {
@@ -98,6 +99,19 @@ public:
 
     [[nodiscard]] Sql known_value_aggregate(bool first) const override {
         return TableName{helpers_, {first ? "first_known" : "last_known"}};
+    }
+
+    [[nodiscard]] std::vector<Sql> begin_session(const std::string& timezone) const override {
+        return {sql("SET client_encoding = 'UTF8'"), postgres_session_settings(timezone)};
+    }
+
+    [[nodiscard]] std::vector<Sql> take_locks(const std::vector<std::string>& names) const override {
+        return {sql("SET lock_timeout = '60s'"), for_advisory_locks(sql("pg_advisory_lock"), names),
+                sql("RESET lock_timeout")};
+    }
+
+    [[nodiscard]] std::vector<Sql> release_locks(const std::vector<std::string>& names) const override {
+        return {for_advisory_locks(sql("pg_advisory_unlock"), names)};
     }
 
     // Compiling a statement that runs once costs more than it saves, and the default 4 MB would send joins to disk.

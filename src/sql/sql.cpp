@@ -149,6 +149,10 @@ Sql union_all(const std::vector<Sql>& queries) {
     return Sql::join(queries, "\nUNION ALL\n");
 }
 
+Sql row_of(const std::vector<Sql>& values) {
+    return sql("({values})", {{"values", commas(values)}});
+}
+
 Sql boolean(bool value) {
     return value ? sql("TRUE") : sql("FALSE");
 }

@@ -86,6 +86,8 @@ Sql all_of(const std::vector<Sql>& conditions);
 // `(a OR b)`, or FALSE for none.
 Sql any_of(const std::vector<Sql>& conditions);
 Sql union_all(const std::vector<Sql>& queries);
+// `(a, b)`, for VALUES.
+Sql row_of(const std::vector<Sql>& values);
 Sql boolean(bool value);
 
 // One piece of SQL for each of `items`.

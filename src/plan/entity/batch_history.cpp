@@ -42,11 +42,9 @@ void plan_batch_history(NodePlanner& planner, const Entity& entity) {
     for (const MappedTable& table : entity.tables) {
         const std::string source = mark_name(entity, table);
         for (const std::string& name : loaded_from(entity, table)) {
-            rows.push_back(
-                sql("({values})",
-                    {{"values", commas({Sql::literal(source), Sql::literal(name_parts(table.table.text).back()),
-                                        Sql::literal(name), stable_number(join({planner.id, table.table.text}, " ")),
-                                        stable_number(join({planner.id, source, name}, " "))})}}));
+            rows.push_back(row_of({Sql::literal(source), Sql::literal(name_parts(table.table.text).back()),
+                                   Sql::literal(name), stable_number(join({planner.id, table.table.text}, " ")),
+                                   stable_number(join({planner.id, source, name}, " "))}));
         }
     }
     if (rows.empty()) return;

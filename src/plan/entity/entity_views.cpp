@@ -10,8 +10,6 @@
 namespace tidemark {
 namespace {
 
-using Names = std::map<std::string, TableName>;
-
 Sql from(const Sql& query) {
     return sql("FROM {query} AS v", {{"query", subquery(query)}});
 }
@@ -27,29 +25,27 @@ Column time_named(const char* name) {
     return {{name}, Type::timestamp()};
 }
 
-void deploy_attribute_views(NodePlanner& planner, const Entity& entity, const Names& names,
-                            const MergedTracks& merged) {
+void deploy_attribute_views(NodePlanner& planner, const Entity& entity, const MergedTracks& merged) {
     const Dialect& dialect = planner.dialect;
     const EntityObjects own(entity);
     const ViewColumns current = entity_columns(dialect, entity);
-    planner.deployment.view(current.view(names.at(own.current), from(merged.current())));
+    planner.deployment.view(current.view(published_name(planner.planning, own.current), from(merged.current())));
     planner.deployment.view(entity_columns(dialect, entity, {time_named("eff_tmstp")}, {sql("_tm_time")})
-                                .view(names.at(own.history), from(merged.changes())));
+                                .view(published_name(planner.planning, own.history), from(merged.changes())));
     planner.deployment.view(entity_columns(dialect, entity, {time_named("valid_from"), time_named("valid_to")},
                                            {sql("_tm_from"), sql("_tm_to")})
-                                .view(names.at(own.periods), from(merged.periods())));
+                                .view(published_name(planner.planning, own.periods), from(merged.periods())));
     const Sql as_of = sql(R"(
         SELECT {columns}
         FROM {periods} AS p
         WHERE p.valid_from <= {time} AND (p.valid_to IS NULL OR p.valid_to > {time}))",
                           {{"columns", listed(current.columns(), sql("p"))},
-                           {"periods", names.at(own.periods)},
+                           {"periods", published_name(planner.planning, own.periods)},
                            {"time", dialect.cast(sql("_tm_at"), Type::timestamp())}});
-    planner.deployment.function({names.at(own.as_of), current.columns(), as_of});
+    planner.deployment.function({published_name(planner.planning, own.as_of), current.columns(), as_of});
 }
 
-void deploy_relationship_views(NodePlanner& planner, const Relationship& relationship, const Names& names,
-                               const MergedTracks& merged) {
+void deploy_relationship_views(NodePlanner& planner, const Relationship& relationship, const MergedTracks& merged) {
     const Dialect& dialect = planner.dialect;
     const RelationshipObjects own(relationship);
     planner.deployment.view(
@@ -57,13 +53,13 @@ void deploy_relationship_views(NodePlanner& planner, const Relationship& relatio
             .add("type_key", Type::integer(), dialect.cast(stable_number(relationship.id), Type::integer()))
             .add("eff_tmstp", Type::timestamp(), sql("_tm_from"))
             .add("ver_tmstp", Type::timestamp(), sql("_tm_opened"))
-            .view(names.at(own.current), sql(R"(
+            .view(published_name(planner.planning, own.current), sql(R"(
                                     FROM (
                                         SELECT _tm_key, _tm_from, _tm_opened, unnest(_tm_targets) AS _tm_target
                                         FROM {periods} AS p
                                         WHERE _tm_to IS NULL
                                     ) AS v)",
-                                             {{"periods", subquery(merged.periods())}})));
+                                                                     {{"periods", subquery(merged.periods())}})));
 
     const Sql members = sql(R"(
         SELECT _tm_key, _tm_time, _tm_loaded, _tm_targets IS NULL AS _tm_ended, unnest(_tm_shown) AS _tm_target
@@ -78,7 +74,7 @@ void deploy_relationship_views(NodePlanner& planner, const Relationship& relatio
             .add("eff_tmstp", Type::timestamp(), sql("_tm_time"))
             .add("ver_tmstp", Type::timestamp(), sql("_tm_loaded"))
             .add("row_st", Type::text(), sql("CASE WHEN _tm_ended THEN 'N' ELSE 'Y' END"))
-            .view(names.at(own.history), from(members)));
+            .view(published_name(planner.planning, own.history), from(members)));
 }
 
 }  // namespace
@@ -86,7 +82,6 @@ void deploy_relationship_views(NodePlanner& planner, const Relationship& relatio
 void deploy_entity_views(NodePlanner& planner, const Entity& entity, const EntityTracks& tracks,
                          const StoredColumns& stored) {
     const Dialect& dialect = planner.dialect;
-    const Names names = published_names(planner.planning);
     WantedFields fields;
     std::vector<Columns> attributes;
     for (const Attribute& attribute : entity.attributes) {
@@ -95,13 +90,14 @@ void deploy_entity_views(NodePlanner& planner, const Entity& entity, const Entit
             fields[lower(field.id.text)] = columns.emplace_back(field_column(field, dialect));
     }
     const std::vector<Giver> givers = givers_of(planner, tracks, stored, fields);
-    deploy_attribute_views(planner, entity, names, {dialect, parts_of(givers), attributes});
-    planner.deployment.view(change_view(dialect, entity, names.at(EntityObjects(entity).changes), givers));
+    deploy_attribute_views(planner, entity, {dialect, parts_of(givers), attributes});
+    planner.deployment.view(
+        change_view(dialect, entity, published_name(planner.planning, EntityObjects(entity).changes), givers));
 
     for (const Relationship* relationship : relationships_from(planner.planning.project, entity)) {
         const WantedFields targets{{relationship_field_name(relationship->id), targets_column()}};
         deploy_relationship_views(
-            planner, *relationship, names,
+            planner, *relationship,
             {dialect, parts_of(givers_of(planner, tracks, stored, targets)), {{targets_column()}}});
     }
 }

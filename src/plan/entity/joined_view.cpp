@@ -25,8 +25,7 @@ void add_columns(ViewColumns& joined, const Dialect& dialect, const Entity& enti
 void plan_joined_view(NodePlanner& planner, const Entity& entity) {
     const Dialect& dialect = planner.dialect;
     const Project& project = planner.planning.project;
-    const auto names = published_names(planner.planning);
-    const TableName& current = names.at(EntityObjects(entity).current);
+    const TableName current = published_name(planner.planning, EntityObjects(entity).current);
     const auto key_of = [&](const Entity& owner) { return entity_columns(dialect, owner).columns().front().name; };
 
     ViewColumns columns(dialect);
@@ -35,7 +34,7 @@ void plan_joined_view(NodePlanner& planner, const Entity& entity) {
     for (const Relationship* relationship : relationships_to(project, entity)) {
         const Entity& source = *find_entity(project, relationship->source);
         const Columns ends = relationship_keys(dialect, *relationship).columns();
-        const TableName& links = names.at(RelationshipObjects(*relationship).current);
+        const TableName links = published_name(planner.planning, RelationshipObjects(*relationship).current);
         const Sql link = Identifier{fmt::format("r{}", from.size())};
         const Sql row = Identifier{fmt::format("s{}", from.size())};
         add_columns(columns, dialect, source, row, relationship->name.text + "_");
@@ -48,7 +47,7 @@ void plan_joined_view(NodePlanner& planner, const Entity& entity) {
                  {"from", ends[0].name},
                  {"to", ends[1].name},
                  {"key", key_of(entity)},
-                 {"source", names.at(EntityObjects(source).current)},
+                 {"source", published_name(planner.planning, EntityObjects(source).current)},
                  {"source_key", key_of(source)}}));
 
         const Fact strays = planner.steps.count(
@@ -58,7 +57,8 @@ void plan_joined_view(NodePlanner& planner, const Entity& entity) {
         planner.steps.note(strays,
                            fmt::format("{}: {{}} of its targets match no key of {}", relationship->id, entity.id.text));
     }
-    planner.deployment.view(columns.view(names.at(EntityObjects(entity).joined), Sql::join(from, "\n")));
+    planner.deployment.view(
+        columns.view(published_name(planner.planning, EntityObjects(entity).joined), Sql::join(from, "\n")));
 }
 
 }  // namespace tidemark

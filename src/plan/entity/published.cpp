@@ -1,36 +1,11 @@
 #include "plan/entity/published.h"
 
 #include "base/text.h"
-#include "graph/entity_objects.h"
+
 #include "plan/columns.h"
 #include "plan/entity/tracks.h"
 
 namespace tidemark {
-
-std::map<std::string, TableName> published_names(const Planning& planning) {
-    NamePool pool(planning.dialect);
-    std::map<std::string, TableName> names;
-    const auto claim = [&](const std::string& name) {
-        const Provided& object = planning.graph.objects.at(name);
-        const std::string owner = node_id(planning.graph.nodes[object.node], planning.project);
-        const auto is_anothers = [&](const Identifier& cut) {
-            const auto found = planning.ledger.owners.find({object.name.schema, cut});
-            return planning.graph.objects.contains(cut.name) ||
-                   (found != planning.ledger.owners.end() && found->second != owner);
-        };
-        names[name] = {object.name.schema, pool.claim(name, is_anothers)};
-    };
-    for (const Entity& entity : planning.project.entities) {
-        const EntityObjects own(entity);
-        for (const std::string& name : {own.current, own.history, own.periods, own.joined, own.changes, own.as_of})
-            claim(name);
-        for (const Relationship* relationship : relationships_from(planning.project, entity)) {
-            const RelationshipObjects views(*relationship);
-            for (const std::string& name : {views.current, views.history}) claim(name);
-        }
-    }
-    return names;
-}
 
 ViewColumns& ViewColumns::add(const std::string& name, const Type& type, const Sql& expression) {
     columns_.push_back({names_.claim(lower(name)), type});

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "plan/node_planner.h"
+#include "plan/published_name.h"
 #include "sql/names.h"
 
 // The names and columns that users see of entities and relationships.
 namespace tidemark {
-
-// The name in the warehouse of each of the project's objects, by the name that `Graph::objects` has for it.
-std::map<std::string, TableName> published_names(const Planning& planning);
 
 // A view's columns, each with the expression that gives it.
 class ViewColumns {

@@ -75,13 +75,13 @@ History TrackRows::history() const {
     Columns values;
     for (const Value& value : values_)
         values.push_back(track_->relationship == nullptr ? value.column : targets_column());
-    const Sql is_empty = sql("NOT EXISTS (SELECT 1 FROM {table} AS s)", {{"table", source_->relation}});
+
     History history{.versions = track_versions(track_->storage, values),
                     .ingestion = track_->ingestion,
                     .dating = time_ ? Dating::ByRow : Dating::ByRunTime,
                     .on_missing = reading.on_missing,
                     .has_deletion_rows = reading.delete_when.has_value(),
-                    .guard = {source_->subject, is_empty, reading.allow_shrink}};
+                    .guard = {source_->subject, is_empty(source_->relation), reading.allow_shrink}};
     if (tie_) {
         history.tie_breaker = TieBreaker{tie_column().name, tie_column().type};
         (reads_by_watermark(track_->ingestion) ? history.versions.carried : history.unstored) = {tie_column()};
@@ -213,7 +213,8 @@ void TrackRows::add_probes() const {
         const Sql query =
             sql("SELECT count({value}) FROM {rows} AS c",
                 {{"value", value}, {"rows", subquery(computed(source_->relation, aliased(raw, raw_name(0))))}});
-        planner_->plan.probes.push_back({query, expression.span, subject + " cannot be loaded", ""});
+        planner_->plan.probes.push_back(
+            {query, [span = expression.span](auto /*offset*/) { return span; }, subject + " cannot be loaded", ""});
     };
     const Dialect& dialect = planner_->dialect;
     for (const Located& part : track_->table->key) probe(part, runnable(part.text, dialect), raw_name(0), "the key");

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "plan/columns.h"
+#include "plan/track_records.h"
 #include "sql/expression.h"
 #include "sql/names.h"
 
@@ -79,20 +80,6 @@ const TrackRecord* best_match(const Track& track, const Records& stored, Likenes
     return best;
 }
 
-// Only a track that holds rows can be doubled by a new key.
-void refuse_new_key(NodePlanner& planner, const Track& track, const TrackRecord& stored) {
-    const std::string key = record_of(track, "").key;
-    if (key == stored.key) return;
-    planner.steps.refuse(
-        entity_key_column().name, sql("FROM {table}", {{"table", stored.table}}),
-        fmt::format("the key of {} changed from `{}` to `{}`, which would double the stored keys, such as",
-                    track.table->table.text, stored.key, key),
-        "change primary_keys back, or start again with --discard-history");
-    planner.deployment.prepare(planner.steps.take());
-    planner.plan.reasons.push_back(
-        fmt::format("is refused if it has rows, since the key of {} changed", track.table->table.text));
-}
-
 void assign_storage(NodePlanner& planner, std::vector<Track>& tracks, const Records& stored) {
     std::set<TableName> taken;
     for (const Likeness likeness : closest_first) {
@@ -102,7 +89,10 @@ void assign_storage(NodePlanner& planner, std::vector<Track>& tracks, const Reco
             if (match == nullptr) continue;
             track.storage = match->table;
             taken.insert(match->table);
-            refuse_new_key(planner, track, *match);
+            const std::string key = record_of(track, "").key;
+            if (key != match->key)
+                refuse_new_key(planner, match->table, entity_key_column().name, track.table->table.text, match->key,
+                               key);
         }
     }
     for (const TrackRecord& record : stored) taken.insert(record.table);
@@ -113,27 +103,6 @@ void assign_storage(NodePlanner& planner, std::vector<Track>& tracks, const Reco
             if (!taken.contains(candidate)) track.storage = candidate;
         }
     }
-}
-
-void write_records(NodePlanner& planner, const Records& records) {
-    std::vector<Sql> rows;
-    for (const TrackRecord& record : records) {
-        Sql until = planner.dialect.null(Type::timestamp());
-        if (record.until)
-            until = record.until->empty() ? occasion::run_time
-                                          : planner.dialect.cast(Sql::literal(*record.until), Type::timestamp());
-        rows.push_back(
-            sql("({values})", {{"values", commas({Sql::literal(planner.id), Sql::number(std::ssize(rows)),
-                                                  Sql::literal(record.table.table.name), Sql::literal(record.source),
-                                                  Sql::literal(record.rules), Sql::literal(record.key),
-                                                  Sql::literal(record.field), until})}}));
-    }
-    const TableName& table = planner.ledger.tracks;
-    planner.deployment.record(
-        sql("DELETE FROM {tracks} WHERE {mine}", {{"tracks", table}, {"mine", planner.is_mine()}}));
-    if (rows.empty()) return;
-    planner.deployment.record(
-        sql("INSERT INTO {tracks} VALUES\n    {rows}", {{"tracks", table}, {"rows", Sql::join(rows, ",\n")}}));
 }
 
 }  // namespace
@@ -173,7 +142,7 @@ EntityTracks arrange_tracks(NodePlanner& planner, const Entity& entity) {
         tracks.former[group->second].fields.push_back(record.field);
         records.push_back(std::move(record));
     }
-    if (records != planner.record.tracks) write_records(planner, records);
+    record_tracks(planner, records);
     return tracks;
 }
 

@@ -145,7 +145,7 @@ void compare_window(NodePlanner& planner, const History& history, const Sql& row
 }  // namespace
 
 void compare_state(NodePlanner& planner, const History& history, const Sql& rows) {
-    const Fact stored = measure_stored(planner, history.versions);
+    const Fact stored = measure_stored(planner, history.versions.table);
     if (reads_by_watermark(history.ingestion)) {
         compare_window(planner, history, rows, stored);
         return;

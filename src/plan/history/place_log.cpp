@@ -129,7 +129,7 @@ void place_log(NodePlanner& planner, const History& history, const Sql& rows) {
 
 void replace_log(NodePlanner& planner, const History& history, const Sql& rows) {
     planner.steps.branch(
-        measure_stored(planner, history.versions), [&] { replace_stored(planner, history, rows); },
+        measure_stored(planner, history.versions.table), [&] { replace_stored(planner, history, rows); },
         [&] { write_first_log(planner, history, rows); });
 }
 

@@ -118,6 +118,7 @@ Staged suspects_from(NodePlanner& planner, const History& history, const Sql& re
                 "= {to}",
                 {{"key", listed(versions.key)},
                  {"recent", recent},
+                 {"since", since},
                  {"table", versions.table},
                  {"from", versions.valid_from.name},
                  {"to", versions.valid_to.name}});
@@ -162,7 +163,7 @@ void record_presence(NodePlanner& planner, const History& history, const Sql& ro
                                              with_absences(planner.dialect, versions, present, calendar, {}));
                    });
         };
-        steps.branch(measure_stored(planner, versions), compare, start);
+        steps.branch(measure_stored(planner, versions.table), compare, start);
         steps.execute(delete_matching(known, offered, sql("t._tm_time = r._tm_time")));
         steps.execute(insert_into(known, copy_columns, sql("SELECT * FROM {offered} AS o", {{"offered", offered}})));
     });

@@ -25,11 +25,6 @@ Sql lost_keys(const Versions& versions, const Sql& edits) {
 
 }  // namespace
 
-Fact measure_stored(NodePlanner& planner, const Versions& versions) {
-    return planner.steps.measure("stored", Type::boolean(),
-                                 sql("EXISTS (SELECT 1 FROM {table})", {{"table", versions.table}}));
-}
-
 Sql stored_payload(const History& history, const Sql& row) {
     if (!history.has_deletion_rows || !history.versions.is_hidden) return listed(history.versions.payload(), row);
     return commas(each(history.versions.payload(), [&](const Column& column) {

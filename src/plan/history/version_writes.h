@@ -5,9 +5,6 @@
 // The last step of every history load.
 namespace tidemark {
 
-// Whether the table has any row yet. A first load needs no comparing.
-Fact measure_stored(NodePlanner& planner, const Versions& versions);
-
 // Inserts into the empty table. `periods` is a relation of entries that each have `_tm_until` and `_tm_previous`.
 Fact insert_first_versions(NodePlanner& planner, const History& history, const Sql& periods);
 // Counts those rows as written.

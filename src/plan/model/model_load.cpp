@@ -1,0 +1,69 @@
+#include "plan/model/model_load.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "plan/model/bound_query.h"
+#include "plan/model/strategies.h"
+#include "plan/model/tests.h"
+#include "sql/expression.h"
+
+namespace tidemark {
+namespace {
+
+bool reads_windows(const Strategy& strategy) {
+    const auto* temporal = std::get_if<strategy::Temporal>(&strategy);
+    if (temporal != nullptr) return reads_by_watermark(temporal->ingestion);
+    return std::holds_alternative<strategy::Append>(strategy) || std::holds_alternative<strategy::Merge>(strategy);
+}
+
+// The output column that is the input's `column`, unchanged.
+std::optional<std::string> passed_through(const Query& select, const std::string& column, const Columns& outputs) {
+    for (const Term& term : select.terms) {
+        const bool is_named = term.kind == Term::Kind::Column && term.floors.empty() && term.column == column;
+        const bool in_star = term.kind == Term::Kind::Star && term.excluded.empty();
+        const Column* output = find_column(outputs, term.alias.empty() ? column : term.alias);
+        if ((is_named || in_star) && output != nullptr) return Sql(output->name).text();
+    }
+    return {};
+}
+
+// A declared table's cursor says which of a model's rows changed only if each of them is one row of that table.
+std::optional<Located> inherited_cursor(const NodePlanner& planner, const ModelNode& model, const Columns& columns) {
+    if (!model.query.is_plain_scan() || !model.query.root->from.column_aliases.empty()) return {};
+    const Graph& graph = planner.planning.graph;
+    const Provided* input = graph.find(model.query.tables.at(*model.query.root->from.tables.begin()).name);
+    const auto* declared =
+        input == nullptr ? nullptr : std::get_if<WarehouseTableNode>(&graph.nodes[input->node].content);
+    if (declared == nullptr || !declared->table->cursor) return {};
+    const Located& cursor = *declared->table->cursor;
+    const auto output = passed_through(*model.query.root, lower(normalized(cursor.text)), columns);
+    return output ? std::optional(Located{*output, cursor.span}) : std::nullopt;
+}
+
+}  // namespace
+
+void plan_model(NodePlanner& planner, const ModelNode& model) {
+    std::optional<BoundQuery> query = bind_query(planner, model);
+    if (!query) return;
+    Reading reading = model.model->reading;
+    if (!reading.batch_expression && !reading.snapshot_by && reads_windows(model.model->strategy)) {
+        reading.batch_expression = inherited_cursor(planner, model, query->source.columns);
+    }
+    const ModelInput input{std::move(query->source), query->text, query->a_table_is_empty, query->is_costly,
+                           std::move(reading)};
+    plan_strategy(planner, input, model.model->strategy);
+}
+
+void plan_warehouse_table(NodePlanner& planner, const WarehouseTable& table) {
+    const std::optional<Source> source = bind_table(planner, table.table);
+    if (!source) return;
+    Binder binder(planner, *source);
+    const Reading reading{.batch_expression = table.cursor};
+    std::optional<Located> window_condition;
+    if (binder.bind(expressions_of(reading, window_condition))) binder.check_reading(reading);
+    run_tests(planner, {source->relation, source->columns});
+    planner.plan.reasons.push_back(fmt::format("stands for {}, which Tidemark does not write", table.table.text));
+}
+
+}  // namespace tidemark

@@ -1,0 +1,164 @@
+#include "plan/model/model_target.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "plan/columns.h"
+#include "plan/track_records.h"
+#include "sql/conversion.h"
+#include "sql/expression.h"
+
+#include "plan/published_name.h"
+#include "sql/tokens.h"
+
+namespace tidemark {
+namespace {
+
+std::string name_of(Storing storing) {
+    constexpr std::array names{"table", "append", "merge", "partitions", "temporal"};
+    return names.at(static_cast<std::size_t>(storing));
+}
+
+TrackRecord record_of(const TableName& table, const WantedTarget& wanted) {
+    std::vector<std::string> key = column_names(wanted.key);
+    std::sort(key.begin(), key.end());
+    return {table, "", name_of(wanted.storing), lower(join(key, ", ")), lower(join(column_names(wanted.period), ", ")),
+            {}};
+}
+
+bool goes_by_key(const TrackRecord& record) {
+    return record.rules != name_of(Storing::Replace) && record.rules != name_of(Storing::Partitions);
+}
+
+// Gives whether the stored rows must go: those of another strategy are no history, and those that were never kept by
+// key can be had again.
+bool check_change(NodePlanner& planner, const TrackRecord& before, const TrackRecord& now, const TableName& table) {
+    const std::string history = name_of(Storing::History);
+    if (before.rules == history && now.rules != history) {
+        throw Refusal(fmt::format("{} holds history, which another strategy would lose", display(table)),
+                      "keep `temporal`, or run this node with --discard-history");
+    }
+    if (before.rules == history && before.field != now.field) {
+        throw Refusal(
+            fmt::format("the periods of {} are stored as {}, and not as {}", display(table), before.field, now.field),
+            "change valid_from_col and valid_to_col back, or run this node with --discard-history");
+    }
+    if (before.rules != history && now.rules == history) return true;
+    if (goes_by_key(before) && goes_by_key(now) && before.key != now.key) {
+        const Columns stored = stored_columns(table, planner.planning.catalog);
+        const Column* shown = find_column(stored, split(before.key, ',').front());
+        refuse_new_key(planner, table, (shown == nullptr ? stored.front() : *shown).name, planner.node.name, before.key,
+                       now.key);
+    }
+    return false;
+}
+
+// Rows that were stored without regard to a key may break it. The query still has them, so they can go.
+void drop_rows_without_one_key(NodePlanner& planner, const ModelTarget& target) {
+    const Sql repeated = sql("(SELECT {key} FROM {table} GROUP BY {key} HAVING count(*) > 1)",
+                             {{"key", listed(target.key)}, {"table", target.name}});
+    planner.deployment.record(delete_matching(target.name, repeated, same_key(target.key, sql("t"), sql("r"))));
+    planner.deployment.record(
+        sql("DELETE FROM {table} WHERE {null}", {{"table", target.name}, {"null", any_null(target.key)}}));
+}
+
+}  // namespace
+
+std::optional<Binder> ModelInput::bind(NodePlanner& planner) const {
+    Binder binder(planner, source);
+    std::optional<Located> window_condition;
+    const bool fits = binder.bind(expressions_of(reading, window_condition)) && binder.check_reading(reading);
+    return fits ? std::optional(binder) : std::nullopt;
+}
+
+WipeGuard ModelInput::guard() const {
+    return {"its source", all_of({a_table_is_empty, is_empty(source.relation)}), reading.allow_shrink};
+}
+
+Read ModelInput::read(const NodePlanner& planner, const Binder& binder, const Columns& identity) const {
+    std::optional<Located> window_condition;
+    std::vector<std::string> definition{normalized(query.text()), listed(identity).text(),
+                                        std::to_string(static_cast<int>(reading.on_missing))};
+    if (const auto* model = std::get_if<SqlModel>(&planner.node.block->content))
+        definition.push_back(std::to_string(model->strategy.index()));
+    for (const Located* expression : expressions_of(reading, window_condition))
+        definition.push_back(normalized(expression->text));
+
+    Read read{source, reading, "query", join(definition, "\n"), true};
+    if (reading.has_cursor()) read.cursor_type = binder.type_of(*reading.batch_expression);
+    read.needed = source.columns;
+    read.identity = comparables(planner.dialect, identity);
+    read.is_costly = is_costly;
+    return read;
+}
+
+Columns ModelInput::column_named(const std::optional<Located>& expression) const {
+    const std::vector<std::string> name = expression ? name_parts(expression->text) : std::vector<std::string>();
+    const Column* column = name.size() == 1 ? find_column(source.columns, name.front()) : nullptr;
+    return column == nullptr ? Columns{} : Columns{*column};
+}
+
+Sql ModelInput::whole(NodePlanner& planner) const {
+    return is_costly ? planner.steps.stage("result", query).table : source.relation;
+}
+
+Columns ModelTarget::stored(const Columns& some) const {
+    Columns found;
+    for (const Column& column : some) found.push_back(*find_column(columns, column.name.name));
+    return found;
+}
+
+Sql ModelTarget::typed(const Sql& rows, const Identifier& alias, const Sql& further) const {
+    return subquery(sql("SELECT {items}\nFROM {rows} AS {alias}",
+                        {{"items", commas({conversions, further})}, {"rows", rows}, {"alias", alias}}));
+}
+
+TableName target_name(const NodePlanner& planner) {
+    return published_name(planner.planning, lower(planner.node.name));
+}
+
+ModelTarget deploy_target(NodePlanner& planner, const ModelInput& input, const WantedTarget& wanted) {
+    const TableName name = target_name(planner);
+    const TrackRecord now = record_of(name, wanted);
+    const bool was_stored = !planner.record.tracks.empty() && planner.deployment.has_table(name);
+    const TrackRecord& before = was_stored ? planner.record.tracks.front() : now;
+    WantedTable table{.name = name,
+                      .columns = input.source.columns + wanted.period,
+                      .keeping = wanted.storing == Storing::History ? Keeping::Durable : Keeping::Disposable,
+                      .drift = wanted.storing == Storing::Replace ? Drift::Replace : Drift::Widen,
+                      .index = wanted.index,
+                      .discards_rows = check_change(planner, before, now, name)};
+    ModelTarget target{.name = name, .shape = planner.deployment.table(table)};
+    record_tracks(planner, {now}, table.discards_rows ? Repeating::Harms : Repeating::IsSafe);
+
+    std::vector<Sql> items;
+    for (std::size_t at = 0; at < input.source.columns.size(); ++at) {
+        const Column& read = input.source.columns[at];
+        const Column& stored = target.columns.emplace_back(target.shape.wanted[at]);
+        items.push_back(
+            aliased(convert(planner.dialect, read.name, read.type, stored.type, read.name.name), stored.name));
+    }
+    target.conversions = commas(items);
+    target.key = target.stored(wanted.key);
+    if (!goes_by_key(before) && !target.key.empty()) drop_rows_without_one_key(planner, target);
+    return target;
+}
+
+void forget_strategy(NodePlanner& planner) {
+    record_tracks(planner, {});
+}
+
+Columns without(Columns columns, const Columns& unwanted) {
+    std::erase_if(columns, [&](const Column& column) { return find_column(unwanted, column.name.name) != nullptr; });
+    return columns;
+}
+
+void insert_rows(NodePlanner& planner, const ModelTarget& target, const Sql& rows) {
+    const Sql query = sql("SELECT {columns}\nFROM {rows} AS r", {{"columns", listed(target.columns)}, {"rows", rows}});
+    planner.steps.tally(&RowCounts::inserted, planner.steps.execute(insert_into(target.name, target.columns, query)));
+}
+
+}  // namespace tidemark
