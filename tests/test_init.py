@@ -47,6 +47,8 @@ def test_the_bookshop_loads_both_days(project):
     assert project.sql("""
         SELECT customer_key, currency, sum(amount) FROM dw.view_customer_with_rel GROUP BY 1, 2 ORDER BY 1""") == [
         ("ada", "GBP", "86.49"), ("bo", "SEK", "499.00"), ("cleo", "EUR", "41.97")]
+    assert project.sql("SELECT * FROM dw.readers ORDER BY 1") == [
+        ("ada", "York", "7"), ("bo", "Lund", "3"), ("cleo", "Ghent", "3")]
     assert project.run().rows_written == 0
 
 
