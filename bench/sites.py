@@ -40,10 +40,13 @@ class Site:
         number = self.engine.hex_to_number.format(f"substr(md5({row}), 1, 8)")
         return self.execute(f"SELECT count(*), sum({number}) FROM ({query}) AS checked").splitlines()[-1]
 
-    def write_yaml(self, path: str, document: object) -> None:
+    def write(self, path: str, text: str) -> None:
         file = self.folder / path
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(document, indent=2))  # JSON is YAML.
+        file.write_text(text)
+
+    def write_yaml(self, path: str, document: object) -> None:
+        self.write(path, json.dumps(document, indent=2))  # JSON is YAML.
 
 
 class Engine(AbstractContextManager["Engine"], ABC):

@@ -1,4 +1,6 @@
 from bench.workloads.entity_log import ENTITY_LOGS
+from bench.workloads.many_models import CHECK_MANY_MODELS
 from bench.workloads.nothing_new import NOTHING_NEW
+from bench.workloads.type_2 import TYPE_2_LOADS
 
-WORKLOADS = {workload.name: workload for workload in [*ENTITY_LOGS, NOTHING_NEW]}
+WORKLOADS = {workload.name: workload for workload in [*ENTITY_LOGS, *TYPE_2_LOADS, NOTHING_NEW, CHECK_MANY_MODELS]}
