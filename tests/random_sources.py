@@ -18,6 +18,10 @@ def run_time(run):
     return START + timedelta(days=DAYS_BETWEEN_RUNS * (run + 1))
 
 
+def as_text(value):
+    return None if value is None else str(value)
+
+
 def literal(value):
     return "NULL" if value is None else f"'{value}'"
 
@@ -77,8 +81,8 @@ class Source:
         self.random.shuffle(rows)
         return f"DELETE FROM stage.{self.name}; INSERT INTO stage.{self.name} VALUES {', '.join(rows)};"
 
-    def advance(self, run):
-        """Changes the rows as a source might before run number `run`, and loads them into the model."""
+    def advance(self, run, now):
+        """Changes the rows as a source might before run number `run`, and loads them into the model at `now`."""
         if self.strategy == "SNAPSHOTS":
             self.change_copies(run)
         else:
@@ -86,7 +90,7 @@ class Source:
                 self.change_key(key, run)
         for track, names in self.tracks:
             rows = [self.model_row(row, names) for row in self.rows if row["shown"] or not self.where]
-            track.load(rows, run_time(run))
+            track.load(rows, now)
 
     def model_row(self, row, names):
         value = tuple(row[name] for name in names) if names else frozenset({row["target"]} - {None})

@@ -1,20 +1,14 @@
-"""Seeded random histories, loaded in several runs, must give the views that history_model.py works out.
-
-HISTORY_SEEDS=50 tries that many seeds.
-"""
-import os
+"""Seeded random histories, loaded in several runs, must give the views that history_model.py works out."""
 from collections import Counter
-from datetime import timedelta
 from random import Random
 
 import pytest
 import yaml
 
 from history_model import entity_views, relationship_views
-from random_sources import STRATEGIES, Source, run_time
+from loaders import LOADERS, RUNS, SEEDS
+from random_sources import STRATEGIES, Source, as_text
 
-SEEDS = range(int(os.environ.get("HISTORY_SEEDS", 2)))
-RUNS = 5
 ATTRIBUTES = {"a": "STRING", "b": "INTEGER", "c": "STRING"}
 
 
@@ -60,10 +54,6 @@ class Entity:
                 yield (self.name, key, view, as_text(start), target, state, None, None)
 
 
-def as_text(value):
-    return None if value is None else str(value)
-
-
 def create(project, entities):
     attributes = [{"id": name, "type": kind} for name, kind in ATTRIBUTES.items()]
     names = [entity.name for entity in entities] + ["other"]
@@ -84,8 +74,8 @@ def explain(entity, key, found, expected, past):
         return {row[2:] for row in rows if row[:2] == (entity.name, key)}
 
     lines = [f"{entity.name} differs from the model for the key {key}", entity.mapping()]
-    for run, tables in enumerate(past):
-        lines.append(f"run at {run_time(run)}")
+    for time, tables in past.items():
+        lines.append(f"run at {time}")
         lines += [f"  {source.name}: " + " ".join(f"{column}={value}" for column, value in row.items())
                   for source in entity.sources for row in tables[source.name] if row["id"] == key]
     for row in sorted(of_key(found) | of_key(expected), key=str):
@@ -94,8 +84,8 @@ def explain(entity, key, found, expected, past):
     return "\n".join(lines)
 
 
-def compare(project, entities, past):
-    found = Counter(project.sql("SELECT * FROM ({}) AS views(entity, id, label, c1, c2, c3, c4, c5)".format(
+def compare(loader, entities, past):
+    found = Counter(loader.rows("SELECT * FROM ({}) AS views(entity, id, label, c1, c2, c3, c4, c5)".format(
         " UNION ALL ".join(query for entity in entities for query in entity.queries()))))
     expected = Counter(row for entity in entities for row in entity.expected_rows())
     assert {row[0] for row in expected} == {entity.name for entity in entities}
@@ -106,23 +96,24 @@ def compare(project, entities, past):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_views_agree_with_the_model(project, seed):
+@pytest.mark.parametrize("through", LOADERS)
+def test_views_agree_with_the_model(project, through, seed):
     random = Random(seed)
     entities = [Entity(random, f"{strategy.lower()}{tables}", strategy, tables)
                 for strategy in STRATEGIES for tables in (1, random.randint(2, 3))]
     sources = [source for entity in entities for source in entity.sources]
     create(project, entities)
+    loader = LOADERS[through](project)
 
-    past = []
+    past = {}
     for run in range(RUNS):
         for source in sources:
-            source.advance(run)
-        past.append({source.name: [dict(row) for row in source.rows] for source in sources})
+            source.advance(run, loader.run_time(run))
+        past[loader.run_time(run)] = {source.name: [dict(row) for row in source.rows] for source in sources}
         project.sql("BEGIN;" + "".join(source.fill_sql() for source in sources) + "COMMIT;")
 
         # Reading everything again must give what reading the window gives.
-        project.run("--as-of", run_time(run), *(["--full-refresh"] if random.random() < 0.15 else []))
-        compare(project, entities, past)
+        loader.load(run, full_refresh=random.random() < 0.15)
         if run == RUNS - 1 or random.random() < 0.4:
-            again = project.run("--as-of", run_time(run) + timedelta(hours=1))
-            assert again.rows_written == 0, again
+            loader.load_again(run)
+        compare(loader, entities, past)

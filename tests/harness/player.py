@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import yaml
 
-from harness import shorthand
+from harness import built, shorthand
 from harness.program import Result
 from harness.project import Project, Row
 from harness.script import Step, parse_steps
@@ -81,6 +81,9 @@ class Player:
             settings.update(yaml.safe_load(with_days(text)) or {})
         shorthand.map_table(self._project, entity, table, strategy, settings)
 
+    def do_model(self, argument: str, query: str) -> None:
+        self.do_file(f"models/{argument.split()[0]}.sql", f"DEFINE MART {argument}\nAS (\n{query}\n)")
+
     # Commands.
 
     def do_sql(self, argument: str, body: str) -> None:
@@ -106,6 +109,15 @@ class Player:
     def do_fails(self, argument: str, _: str) -> None:
         status, _, arguments = argument.partition(" ")
         self._command(arguments, status=int(status))
+
+    # Built scripts.
+
+    def do_build(self, _argument: str, _body: str) -> None:
+        self._result = built.build_and_set_up(self._project)
+
+    def do_cron(self, outcome: str, _: str) -> None:
+        self._result = built.run_recurring(self._project)
+        assert (self._last.status != 0) == (outcome == "fails"), str(self._last)
 
     # What the last command said.
 

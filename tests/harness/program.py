@@ -16,6 +16,12 @@ ODD_TIME_ZONE = "Pacific/Chatham"
 PATIENCE_SECONDS = 120
 
 
+def environment(added: Mapping[str, str]) -> dict[str, str]:
+    # libpq would let the developer's own PG variables steer the tests to another server.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
+    return {**inherited, "TZ": ODD_TIME_ZONE, **added}
+
+
 @dataclass(frozen=True)
 class Result:
     """A command that has ended. Its str() is the whole transcript, for the message of an assertion."""
@@ -24,6 +30,7 @@ class Result:
     status: int
     stdout: str
     stderr: str
+    program: str = "tidemark"
 
     @property
     def output(self) -> str:
@@ -52,7 +59,7 @@ class Result:
         return self
 
     def __str__(self) -> str:
-        return f"$ tidemark {shlex.join(self.arguments)}\n{self.output}[exit status {self.status}]"
+        return f"$ {self.program} {shlex.join(self.arguments)}\n{self.output}[exit status {self.status}]"
 
 
 class Running:
@@ -60,10 +67,8 @@ class Running:
 
     def __init__(self, *arguments: object, cwd: Path, env: Mapping[str, str] | None = None) -> None:
         self._arguments = tuple(str(argument) for argument in arguments)
-        # libpq would let the developer's own PG variables steer the tests to another server.
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
         self.process = subprocess.Popen(
-            [str(PROGRAM), *self._arguments], cwd=cwd, env={**inherited, "TZ": ODD_TIME_ZONE, **(env or {})},
+            [str(PROGRAM), *self._arguments], cwd=cwd, env=environment(env or {}),
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def finish(self, stdin: str = "") -> Result:
