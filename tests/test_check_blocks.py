@@ -112,6 +112,6 @@ def test_every_mistake_of_a_file_is_reported_in_its_place(duckdb_project):
 
 def test_repeated_name_gives_both_places(duckdb_project):
     duckdb_project.write("models/b.sql", f"DEFINE MART Sales {QUERY}")
-    duckdb_project.write("models/a/z.sql", f"\nDEFINE ENTITY sales {QUERY}")
+    duckdb_project.write("models/a/z.sql", f"-- First.\nDEFINE ENTITY sales {QUERY}")
     assert errors(duckdb_project.command("check").expect(2)) == [
         "models/b.sql:1:13: error: 'Sales' is already defined at models/a/z.sql:2"]

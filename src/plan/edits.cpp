@@ -59,7 +59,10 @@ void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& e
     const auto run_for = [&](Fact rows, const Sql& statement) {
         steps.branch(rows, [&] { steps.execute(statement); });
     };
-    run_for(to_remove, delete_matching(table.name, edits.table, finds(table, removals)));
+    steps.branch(to_remove, [&] {
+        steps.execute(planner.dialect.prepare_to_rewrite(table.name));
+        steps.execute(delete_matching(table.name, edits.table, finds(table, removals)));
+    });
     if (in_place) run_for(to_rewrite, update(table, table.columns, edits.table, rewrites));
     run_for(to_close, update(table, table.closing, edits.table, {Edit::Close}));
     run_for(to_add,

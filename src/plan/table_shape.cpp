@@ -73,19 +73,51 @@ bool same_columns(const Columns& left, const Columns& right, const Dialect& dial
 }
 
 // Only a new table can have its columns in a new order.
+std::vector<Sql> recreation(const TableName& table, const Columns& stored, const Columns& columns, Catalog& catalog,
+                            const Dialect& dialect) {
+    std::vector<Sql> statements{sql("DROP TABLE {table}", {{"table", table}}),
+                                create_table_statement(table, columns, dialect)};
+    for (const Attachment& attachment : catalog.attachments(table)) {
+        const auto lost = [&](const Column& column) {
+            return find_column(columns, column.name.name) == nullptr && mentions(attachment.create.text(), column.name);
+        };
+        if (std::none_of(stored.begin(), stored.end(), lost)) statements.push_back(attachment.create);
+    }
+    return statements;
+}
+
 TableChange recreate_table(const WantedTable& wanted, const Columns& stored, Catalog& catalog, const Dialect& dialect) {
     TableChange change = create_table(wanted, dialect);
-    change.statements.insert(change.statements.begin(), sql("DROP TABLE {table}", {{"table", wanted.name}}));
-    for (const Attachment& attachment : catalog.attachments(wanted.name)) {
-        const auto lost = [&](const Column& column) {
-            return find_column(wanted.columns, column.name.name) == nullptr &&
-                   mentions(attachment.create.text(), column.name);
-        };
-        if (std::none_of(stored.begin(), stored.end(), lost)) change.statements.push_back(attachment.create);
-    }
+    change.statements = recreation(wanted.name, stored, wanted.columns, catalog, dialect);
     change.reasons = {"its columns changed"};
     change.disturbs_views = true;
     return change;
+}
+
+// Copies the rows to a new table, if columns must go or move. That also frees the space that held excluded values.
+void rearrange(TableChange& change, const WantedTable& wanted, Catalog& catalog, const Dialect& dialect) {
+    const Columns before = change.shape.all;
+    Columns& columns = change.shape.all;
+    std::erase_if(columns, [&](const Column& column) {
+        const auto names_it = [&](const std::string& name) { return same_name(name, column.name.name); };
+        return std::any_of(wanted.excluded.begin(), wanted.excluded.end(), names_it) &&
+               find_column(wanted.columns, column.name.name) == nullptr;
+    });
+    std::stable_partition(columns.begin(), columns.end(),
+                          [&](const Column& column) { return find_column(wanted.last, column.name.name) == nullptr; });
+    if (same_columns(before, columns, dialect)) return;
+
+    const Identifier copy{"_tm_rearranged"};
+    std::vector<Sql>& statements = change.statements;
+    statements.push_back(dialect.create_scratch(
+        copy, sql("SELECT {columns} FROM {table}", {{"columns", listed(columns)}, {"table", wanted.name}})));
+    std::vector<Sql> again = recreation(wanted.name, before, columns, catalog, dialect);
+    // Before the attachments, so that no trigger fires for rows that only move.
+    again.insert(again.begin() + 2, insert_into(wanted.name, columns, sql("SELECT * FROM {copy}", {{"copy", copy}})));
+    statements.insert(statements.end(), again.begin(), again.end());
+    for (const Sql& drop : dialect.drop_scratch({copy})) statements.push_back(drop);
+    if (columns.size() < before.size()) change.reasons.emplace_back("excluded columns are removed");
+    change.disturbs_views = true;
 }
 
 TableChange alter_table(const WantedTable& wanted, const Columns& stored, Catalog& catalog, const Dialect& dialect) {
@@ -135,7 +167,11 @@ TableChange create_table(const WantedTable& wanted, const Dialect& dialect) {
 TableChange change_table(const WantedTable& wanted, Catalog& catalog, const Dialect& dialect, bool discard_rows) {
     const Columns stored = stored_columns(wanted.name, catalog);
     discard_rows = discard_rows || wanted.discards_rows;
-    if (!discard_rows && wanted.drift != Drift::Replace) return alter_table(wanted, stored, catalog, dialect);
+    if (!discard_rows && wanted.drift != Drift::Replace) {
+        TableChange change = alter_table(wanted, stored, catalog, dialect);
+        rearrange(change, wanted, catalog, dialect);
+        return change;
+    }
     if (!same_columns(stored, wanted.columns, dialect)) return recreate_table(wanted, stored, catalog, dialect);
     TableChange change{{stored, stored}};
     if (discard_rows) change.statements = {sql("DELETE FROM {table}", {{"table", wanted.name}})};

@@ -21,6 +21,8 @@ struct WantedTable {
     Keeping keeping = Keeping::Durable;
     Drift drift = Drift::Widen;
     Columns index{};
+    Columns last{};                       // Those of `columns` that stay behind all others, also when one is added.
+    std::vector<std::string> excluded{};  // Stored columns that must go, with their values.
     bool discards_rows = false;
 };
 

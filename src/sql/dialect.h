@@ -77,6 +77,9 @@ public:
     [[nodiscard]] virtual Sql utc_now() const = 0;
     [[nodiscard]] virtual Sql rfc3339(const Sql& timestamp) const = 0;
 
+    // Must come before a transaction deletes and inserts rows of a table that users may have indexed. May be empty.
+    [[nodiscard]] virtual Sql prepare_to_rewrite(const TableName& /*table*/) const { return {}; }
+
     // Scratch tables.
     [[nodiscard]] virtual Sql create_scratch(const Identifier& name, const Sql& query) const = 0;
     // The same for a query whose text an expression computes.

@@ -122,6 +122,12 @@ public:
         return sql("replace(CAST({time} AS VARCHAR), ' ', 'T') || 'Z'", {{"time", timestamp}});
     }
 
+    // DuckDB 1.5 loads a table's indexes at its first insert. Rows deleted before that still count against a unique
+    // one.
+    [[nodiscard]] Sql prepare_to_rewrite(const TableName& table) const override {
+        return sql("INSERT INTO {table} SELECT * FROM {table} WHERE FALSE", {{"table", table}});
+    }
+
     [[nodiscard]] Sql create_scratch(const Identifier& name, const Sql& query) const override {
         return sql("CREATE OR REPLACE TEMPORARY TABLE {name} AS\n{query}", {{"name", name}, {"query", query}});
     }

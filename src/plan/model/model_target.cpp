@@ -130,6 +130,7 @@ ModelTarget deploy_target(NodePlanner& planner, const ModelInput& input, const W
                       .keeping = wanted.storing == Storing::History ? Keeping::Durable : Keeping::Disposable,
                       .drift = wanted.storing == Storing::Replace ? Drift::Replace : Drift::Widen,
                       .index = wanted.index,
+                      .last = wanted.period,
                       .discards_rows = check_change(planner, before, now, name)};
     ModelTarget target{.name = name, .shape = planner.deployment.table(table)};
     record_tracks(planner, {now}, table.discards_rows ? Repeating::Harms : Repeating::IsSafe);

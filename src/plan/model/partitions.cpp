@@ -44,6 +44,7 @@ public:
                                         {"partition", partitioning_.of_row(dialect_)},
                                         {"changed", changed.table}});
             steps_.branch(deleted, [&] {
+                steps_.execute(dialect_.prepare_to_rewrite(target_.name));
                 steps_.execute(
                     sql("DELETE FROM {table}\nWHERE {changed}", {{"table", target_.name}, {"changed", is_changed}}));
             });

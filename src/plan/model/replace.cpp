@@ -21,6 +21,7 @@ void replace_if_different(NodePlanner& planner, const ModelTarget& target, const
                            {"new", summary(digest, rows)},
                            {"old", summary(digest, target.name)}}));
     steps.branch(differs, [&] {
+        steps.execute(planner.dialect.prepare_to_rewrite(target.name));
         steps.execute(sql("TRUNCATE {table}", {{"table", target.name}}));
         steps.tally(&RowCounts::deleted, stored);
         insert_rows(planner, target, rows);
