@@ -27,8 +27,9 @@ Sql NodePlanner::is_mine() const {
     return sql("node = {id}", {{"id", Sql::literal(id)}});
 }
 
-Fact measure_stored(NodePlanner& planner, const TableName& table) {
-    return planner.steps.measure("stored", Type::boolean(), sql("EXISTS (SELECT 1 FROM {table})", {{"table", table}}));
+Fact measure_stored(NodePlanner& planner, const Sql& table) {
+    return planner.steps.measure("stored", Type::boolean(),
+                                 sql("EXISTS (SELECT 1 FROM {table} AS t)", {{"table", table}}));
 }
 
 }  // namespace tidemark

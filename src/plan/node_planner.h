@@ -35,6 +35,6 @@ struct NodePlanner {
 };
 
 // Whether the table has any row yet. A first load needs no comparing.
-Fact measure_stored(NodePlanner& planner, const TableName& table);
+Fact measure_stored(NodePlanner& planner, const Sql& table);
 
 }  // namespace tidemark

@@ -82,13 +82,13 @@ void ScriptWriter::operator()(const Measure& step) {
 void ScriptWriter::operator()(const Refuse& step) {
     const Sql message = sql("{cause} || string_agg(offender, ', ' ORDER BY offender) || {fix}",
                             {{"cause", Sql::literal(step.cause + ": ")}, {"fix", Sql::literal("; " + step.fix)}});
-    statements({sql(R"(
+    statements({dialect_->silently(sql(R"(
         SELECT {fail} AS refused
         FROM (
             {offenders}
         ) AS offenders
         HAVING count(*) > 0)",
-                    {{"fail", dialect_->fail(message)}, {"offenders", step.offenders}})});
+                                       {{"fail", dialect_->fail(message)}, {"offenders", step.offenders}}))});
 }
 
 void ScriptWriter::operator()(const Branch& step) {

@@ -32,12 +32,18 @@ std::vector<Sql> LiveCatalog::pinnable(const std::vector<Sql>& tables) {
 }
 
 const Columns* LiveCatalog::planned_columns(const TableName& name) {
-    const auto found = planned_.find(name);
-    return found == planned_.end() ? nullptr : &found->second;
+    return planned_ == nullptr ? nullptr : planned_->find(name);
 }
 
-void LiveCatalog::assume(const LoadPlan& plan) {
-    for (const PublishedObject& object : plan.published) planned_[object.name] = object.columns;
+void PlannedObjects::add(const LoadPlan& plan) {
+    const std::lock_guard lock(mutex_);
+    for (const PublishedObject& object : plan.published) columns_[object.name] = object.columns;
+}
+
+const Columns* PlannedObjects::find(const TableName& name) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = columns_.find(name);
+    return found == columns_.end() ? nullptr : &found->second;
 }
 
 }  // namespace tidemark

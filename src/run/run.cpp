@@ -16,18 +16,6 @@
 namespace tidemark {
 namespace {
 
-// Each load already uses every core that the engine has, so more jobs only hide the waits between statements.
-std::size_t job_count(const Workspace& workspace, const Selection& selection, int asked) {
-    constexpr int most_by_default = 4;
-    int jobs =
-        asked > 0 ? asked : std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most_by_default);
-    if (const auto* server = std::get_if<PostgresSettings>(&workspace.project.warehouse.database)) {
-        jobs = std::min(jobs, server->max_connections.value_or(jobs));
-    }
-    const auto nodes = std::count(selection.included.begin(), selection.included.end(), true);
-    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(1, std::min<std::ptrdiff_t>(jobs, nodes)));
-}
-
 class Run {
 public:
     Run(const Workspace& workspace, const Selection& selection, const RunOptions& options, const NodeListener& listener)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "sql/key_ranges.h"
 #include "sql/sql.h"
 #include "sql/type.h"
 
@@ -33,9 +34,8 @@ struct TableFunction {
 };
 
 // How one engine's SQL differs from the others'. It holds no load logic.
-class Dialect {
+class Dialect : public RangeFunctions {
 public:
-    virtual ~Dialect() = default;
     [[nodiscard]] virtual Traits traits() const = 0;
 
     // Types and values.
@@ -54,6 +54,8 @@ public:
     [[nodiscard]] virtual Sql float_to_decimal(const Sql& value, const Type& from, const Type& to) const;
     // A boolean that ends the statement with `message` when it is evaluated.
     [[nodiscard]] virtual Sql fail(const Sql& message) const = 0;
+    // A statement that runs a query for its errors, and prints nothing.
+    [[nodiscard]] virtual Sql silently(const Sql& query) const = 0;
     // An aggregate: the distinct texts that are not NULL, as a sorted list, or NULL for none.
     [[nodiscard]] virtual Sql text_set(const Sql& value) const = 0;
     // Stands in for FIRST_VALUE or LAST_VALUE with IGNORE NULLS, on an engine that lacks it.
@@ -102,6 +104,8 @@ public:
     // all of them come back. Both are empty where nothing is bound to an object.
     [[nodiscard]] virtual Sql suspend_dependants(const TableName& /*object*/) const { return {}; }
     [[nodiscard]] virtual Sql resume_dependants() const { return {}; }
+
+    [[nodiscard]] Sql widen(const Sql& number) const override { return cast(number, Type::integer()); }
 
     [[nodiscard]] Sql cast(const Sql& value, const Type& type) const;
     [[nodiscard]] Sql null(const Type& type) const;

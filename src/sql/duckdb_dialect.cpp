@@ -93,8 +93,24 @@ public:
             {{"value", value}, {"direct", cast(cast(value, Type::decimal(18, 8)), to)}, {"text", through_text}});
     }
 
+    [[nodiscard]] Sql microseconds(const Sql& time, const Type& /*type*/) const override {
+        return sql("epoch_us({time})", {{"time", time}});
+    }
+
+    [[nodiscard]] Sql md5_number(const std::vector<Sql>& values) const override {
+        return sql("CAST('0x' || left(md5(concat_ws('|', {values})), 15) AS BIGINT)", {{"values", commas(values)}});
+    }
+
+    [[nodiscard]] Sql divide(const Sql& number, const Sql& divisor) const override {
+        return Sql::join({number, divisor}, " // ");
+    }
+
     [[nodiscard]] Sql fail(const Sql& message) const override {
         return sql("CAST(error({message}) AS BOOLEAN)", {{"message", message}});
+    }
+
+    [[nodiscard]] Sql silently(const Sql& query) const override {
+        return sql("SET VARIABLE _tm_checked = (\n    {query}\n)", {{"query", query}});
     }
 
     [[nodiscard]] Sql text_set(const Sql& value) const override {

@@ -88,8 +88,29 @@ public:
         return sql("CAST(sum(hashtextextended(CAST(ROW({values}) AS text), 0)) AS text)", {{"values", commas(values)}});
     }
 
+    // date_part's double is exact to the microsecond until the 23rd century, and much faster than extract's numeric.
+    [[nodiscard]] Sql microseconds(const Sql& time, const Type& /*type*/) const override {
+        return sql("CASE WHEN isfinite({time}) THEN CAST(date_part('epoch', {time}) * 1000000 AS bigint) END",
+                   {{"time", time}});
+    }
+
+    [[nodiscard]] Sql md5_number(const std::vector<Sql>& values) const override {
+        return sql("CAST(CAST('x' || left(md5(concat_ws('|', {values})), 15) AS bit(60)) AS bigint)",
+                   {{"values", commas(values)}});
+    }
+
+    [[nodiscard]] Sql divide(const Sql& number, const Sql& divisor) const override {
+        return Sql::join({number, divisor}, " / ");
+    }
+
+    [[nodiscard]] Sql fence() const override { return sql("OFFSET 0"); }
+
     [[nodiscard]] Sql fail(const Sql& message) const override {
         return sql("{schema}.fail({message})", {{"schema", helpers_}, {"message", message}});
+    }
+
+    [[nodiscard]] Sql silently(const Sql& query) const override {
+        return sql("CREATE TEMPORARY TABLE _tm_checked AS\n{query};\nDROP TABLE _tm_checked", {{"query", query}});
     }
 
     [[nodiscard]] Sql text_set(const Sql& value) const override {

@@ -2,6 +2,7 @@
 
 #include "plan/columns.h"
 #include "plan/history/version_writes.h"
+#include "plan/row_columns.h"
 #include "plan/suspects.h"
 
 namespace tidemark {
@@ -11,8 +12,48 @@ Sql first_time(const History& history, const Sql& time) {
     return history.first_date ? sql("least({time}, {first})", {{"time", time}, {"first", *history.first_date}}) : time;
 }
 
-// A relation of the last version of each of `keys`.
-Sql last_versions(const Versions& versions, const Sql& keys) {
+// Users' own tables show no deletion that ends no version. It is still a key's last entry, so it is kept beside them.
+class LoneDeletions {
+public:
+    LoneDeletions(NodePlanner& planner, const History& history) : planner_(&planner), versions_(&history.versions) {
+        if (!history.has_deletion_rows || versions_->is_hidden) return;
+        table_ = planner.own_table("deletions", display(versions_->table));
+        planner.deployment.table({*table_, columns(), Keeping::Disposable, Drift::Convert, versions_->key});
+    }
+
+    // A relation of the versions, with these deletions as periods of no length.
+    [[nodiscard]] Sql and_versions() const {
+        if (!table_) return versions_->table;
+        return subquery(
+            sql("SELECT {key}, {values}, {from}, {to} FROM {versions}\nUNION ALL\nSELECT {key}, {nulls}, _tm_time, "
+                "_tm_time FROM {deletions}",
+                {{"key", listed(versions_->key)},
+                 {"values", commas({listed(versions_->values), sql("0 AS _tm_none")})},
+                 {"nulls", commas({nulls(planner_->dialect, versions_->values), sql("0")})},
+                 {"from", versions_->valid_from.name},
+                 {"to", versions_->valid_to.name},
+                 {"versions", versions_->table},
+                 {"deletions", *table_}}));
+    }
+
+    void add(const Sql& newest) const {
+        if (!table_) return;
+        const Sql lone = lacking_key(where(newest, sql("_tm_deleted")), versions_->key, and_versions());
+        planner_->steps.execute(
+            insert_into(*table_, columns(),
+                        sql("SELECT {columns} FROM {lone} AS d", {{"columns", listed(columns())}, {"lone", lone}})));
+    }
+
+private:
+    [[nodiscard]] Columns columns() const { return versions_->key + Columns{time_column()}; }
+
+    NodePlanner* planner_;
+    const Versions* versions_;
+    std::optional<TableName> table_;
+};
+
+// A relation of the last of `all` versions of each of `keys`.
+Sql last_versions(const Versions& versions, const Sql& all, const Sql& keys) {
     return subquery(sql(R"(
         SELECT *
         FROM (
@@ -21,7 +62,7 @@ Sql last_versions(const Versions& versions, const Sql& keys) {
         WHERE _tm_rank = 1)",
                         {{"key", listed(versions.key)},
                          {"from", versions.valid_from.name},
-                         {"rows", having_key(versions.table, versions.key, keys)}}));
+                         {"rows", having_key(all, versions.key, keys)}}));
 }
 
 // One row for each key that gets a new entry. `n` is its newest row and `l` its last version; either may be missing.
@@ -84,75 +125,81 @@ Sql edits_for(const Dialect& dialect, const History& history, const Sql& entries
                             stamped(versions, occasion::run_time, sql("_tm_time"))})}});
 }
 
-void write_newest(NodePlanner& planner, const History& history, const Sql& newest, const Sql& keys, Fact stored) {
-    const Sql entries = new_entries(planner.dialect, history, newest, last_versions(history.versions, keys), stored);
-    apply_version_edits(planner, history, edits_for(planner.dialect, history, entries));
-}
+class StateComparer {
+public:
+    StateComparer(NodePlanner& planner, const History& history)
+        : planner_(planner),
+          steps_(planner.steps),
+          history_(history),
+          versions_(history.versions),
+          lone_(planner, history),
+          stored_(measure_stored(planner, lone_.and_versions())) {}
 
-void write_first(NodePlanner& planner, const History& history, const Sql& newest) {
-    const Sql periods = sql(R"(
-        SELECT {columns}, {time} AS _tm_time, _tm_deleted, {no_time} AS _tm_until, {no_time} AS _tm_previous
-        FROM {newest} AS n)",
-                            {{"columns", listed(history.versions.key + history.versions.payload())},
-                             {"time", first_time(history, sql("_tm_time"))},
-                             {"no_time", planner.dialect.null(Type::timestamp())},
-                             {"newest", newest}});
-    count_first_versions(planner, history, insert_first_versions(planner, history, subquery(periods)));
-}
-
-void compare_whole(NodePlanner& planner, const History& history, const Sql& rows, Fact stored) {
-    const Versions& versions = history.versions;
-    const Comparison comparison{versions.key, versions.key, versions.values, history.deletes_missing()};
-    Sql keys = mismatched_keys(planner.dialect, comparison, rows, versions.current());
-    if (history.has_deletion_rows && versions.is_hidden) {
-        const Sql deletions =
-            sql("(SELECT {key} FROM {rows} AS r WHERE _tm_deleted)", {{"key", listed(versions.key)}, {"rows", rows}});
-        keys = union_all({keys, sql("SELECT * FROM {unknown} AS u",
-                                    {{"unknown", lacking_key(deletions, versions.key, versions.table)}})});
+    void compare_whole(const Sql& rows) {
+        steps_.branch(
+            stored_, [&] { compare_suspects(rows); }, [&] { write_first(newest_of(rows)); });
     }
-    const Staged suspects = stage_suspects(planner, history.contest(), keys);
-    planner.steps.branch(suspects.rows, [&] {
-        const Sql read = fetch_suspects(planner, rows, versions.key, suspects);
-        write_newest(planner, history, settle(planner, history.contest(), read, Survivors::NewestOfKey), suspects.table,
-                     stored);
-    });
-}
 
-Sql unless_stored(const History& history, const Sql& rows) {
-    return subquery(sql(R"(
-        SELECT r.*
-        FROM {rows} AS r
-        LEFT JOIN {table} AS t ON {same} AND NOT {redefined}
-        WHERE {absent})",
-                        {{"rows", rows},
-                         {"table", history.versions.table},
-                         {"same", same_key(history.versions.key, sql("r"), sql("t"))},
-                         {"redefined", history.redefined},
-                         {"absent", unmatched(history.versions.key, sql("t"))}}));
-}
-
-void compare_window(NodePlanner& planner, const History& history, const Sql& rows, Fact stored) {
-    const Sql unskipped = history.ingestion == Ingestion::Transactional ? unless_stored(history, rows) : rows;
-    Sql newest = settle(planner, history.contest(), unskipped, Survivors::NewestOfKey);
-    if (history.tie_breaker && history.ingestion == Ingestion::Incremental) {
-        newest = drop_outranked(planner, history.versions.table, history.versions.key, *history.tie_breaker, newest);
+    void compare_window(const Sql& rows) {
+        const bool skips_stored = history_.ingestion == Ingestion::Transactional;
+        const Sql settled_keys =
+            where(lone_.and_versions(), sql("NOT {redefined}", {{"redefined", history_.redefined}}));
+        Sql newest = newest_of(skips_stored ? lacking_key(rows, versions_.key, settled_keys) : rows);
+        if (history_.tie_breaker && !skips_stored)
+            newest = drop_outranked(planner_, versions_.table, versions_.key, *history_.tie_breaker, newest);
+        steps_.branch(
+            stored_, [&] { write_newest(newest, newest); }, [&] { write_first(newest); });
     }
-    planner.steps.branch(
-        stored, [&] { write_newest(planner, history, newest, newest, stored); },
-        [&] { write_first(planner, history, newest); });
-}
+
+private:
+    Sql newest_of(const Sql& rows) { return settle(planner_, history_.contest(), rows, Survivors::NewestOfKey); }
+
+    void compare_suspects(const Sql& rows) {
+        const Columns& key = versions_.key;
+        Sql keys = mismatched_keys(planner_.dialect, {key, key, versions_.values, history_.deletes_missing()}, rows,
+                                   versions_.current());
+        if (history_.has_deletion_rows) {
+            const Sql unknown = lacking_key(where(rows, sql("_tm_deleted")), key, lone_.and_versions());
+            keys = union_all(
+                {keys, sql("SELECT {key} FROM {unknown} AS u", {{"key", listed(key)}, {"unknown", unknown}})});
+        }
+        const Staged suspects = stage_suspects(planner_, history_.contest(), keys);
+        steps_.branch(suspects.rows,
+                      [&] { write_newest(newest_of(fetch_suspects(planner_, rows, key, suspects)), suspects.table); });
+    }
+
+    void write_newest(const Sql& newest, const Sql& keys) {
+        const Sql entries = new_entries(planner_.dialect, history_, newest,
+                                        last_versions(versions_, lone_.and_versions(), keys), stored_);
+        apply_version_edits(planner_, history_, edits_for(planner_.dialect, history_, entries));
+        lone_.add(newest);
+    }
+
+    void write_first(const Sql& newest) {
+        const Sql periods = sql(R"(
+            SELECT {columns}, {time} AS _tm_time, _tm_deleted, {no_time} AS _tm_until, {no_time} AS _tm_previous
+            FROM {newest} AS n)",
+                                {{"columns", listed(versions_.key + versions_.payload())},
+                                 {"time", first_time(history_, sql("_tm_time"))},
+                                 {"no_time", planner_.dialect.null(Type::timestamp())},
+                                 {"newest", newest}});
+        count_first_versions(planner_, history_, insert_first_versions(planner_, history_, subquery(periods)));
+        lone_.add(newest);
+    }
+
+    NodePlanner& planner_;
+    StepBuilder& steps_;
+    const History& history_;
+    const Versions& versions_;
+    LoneDeletions lone_;
+    Fact stored_;
+};
 
 }  // namespace
 
 void compare_state(NodePlanner& planner, const History& history, const Sql& rows) {
-    const Fact stored = measure_stored(planner, history.versions.table);
-    if (reads_by_watermark(history.ingestion)) {
-        compare_window(planner, history, rows, stored);
-        return;
-    }
-    planner.steps.branch(
-        stored, [&] { compare_whole(planner, history, rows, stored); },
-        [&] { write_first(planner, history, settle(planner, history.contest(), rows, Survivors::NewestOfKey)); });
+    StateComparer comparer(planner, history);
+    reads_by_watermark(history.ingestion) ? comparer.compare_window(rows) : comparer.compare_whole(rows);
 }
 
 }  // namespace tidemark

@@ -115,7 +115,7 @@ Staged suspects_from(NodePlanner& planner, const History& history, const Sql& re
     if (history.has_deletion_rows) {
         deletions =
             sql("SELECT {key} FROM {recent} AS r WHERE _tm_deleted\nUNION ALL\nSELECT {key} FROM {table} WHERE {from} "
-                "= {to}",
+                "= {to} AND {from} >= {since}",
                 {{"key", listed(versions.key)},
                  {"recent", recent},
                  {"since", since},
