@@ -7,13 +7,13 @@
 
 #include "base/time.h"
 #include "project/diagnostics.h"
+#include "project/extracted_table.h"
 #include "project/reading.h"
 
 // What a DEFINE block declares. A `Located` that names a column is as written, perhaps in double quotes.
 namespace tidemark {
 
 enum class Layer { Base, Silver, Gold };
-enum class Granularity { Hour, Day, Month };
 
 namespace strategy {
 
@@ -79,7 +79,7 @@ struct Block {
     std::string description;
     std::vector<std::string> tags;
     Tests tests;
-    std::variant<SqlModel, WarehouseTable> content;
+    std::variant<SqlModel, WarehouseTable, ExtractedTable> content;
 };
 
 }  // namespace tidemark

@@ -29,6 +29,21 @@ struct PostgresSettings {
     std::optional<int> max_connections;
 };
 
+struct MySqlSettings {
+    std::string host;
+    std::string port;
+    std::string user;
+    std::string password;
+    std::string database;
+    std::string sslmode;  // Empty, or in PostgreSQL's words: disable, allow, prefer, require, verify-ca or verify-full.
+    std::string sslrootcert;
+    std::optional<int> max_connections;
+};
+
+struct SqliteSettings {
+    std::filesystem::path file;  // Absolute.
+};
+
 // A connection that the command uses, with the environment's values filled in.
 struct ConnectionSettings {
     Located name;

@@ -51,8 +51,9 @@ struct MappedRelationship {
 };
 
 struct MappedTable {
-    std::string group;  // The mapping group's name, or its number from 1 when it has none.
-    Located table;      // As written: `schema.table`, perhaps with quotes.
+    std::string group;         // The mapping group's name, or its number from 1 when it has none.
+    Located table;             // As written: `schema.table`, perhaps with quotes.
+    std::string extracted_as;  // The block that copies it, if it is in another database than the warehouse.
     std::vector<Located> key;
     Ingestion ingestion = Ingestion::Full;
     std::optional<Located> time;
