@@ -14,7 +14,8 @@ namespace {
 void bind_nodes(const Workspace& workspace, Diagnostics& diagnostics) {
     const Span& connection = workspace.project.warehouse.name.span;
     try {
-        preview(workspace, *workspace.dialect(Runner::Tidemark), select_nodes(workspace.graph, {}), {},
+        preview(workspace, *workspace.dialect(Runner::Tidemark), select_nodes(workspace.graph, {}),
+                {.keeps_steps = false},
                 [&](const Node& /*node*/, const LoadPlan& plan) { diagnostics.add(plan.problems); });
     } catch (const Unreachable& error) {
         diagnostics.warning(connection, fmt::format("tables and expressions were not checked: {}", error.what()));

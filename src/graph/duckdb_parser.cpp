@@ -1,6 +1,9 @@
 #include "graph/duckdb_parser.h"
 
+#include <future>
 #include <nlohmann/json.hpp>
+#include <span>
+#include <thread>
 
 #include "base/duckdb_handle.h"
 #include "base/errors.h"
@@ -45,28 +48,16 @@ Parse read_tree(std::string_view text, std::string_view serialized) {
     return {query_from_tree(text, tree["statements"][0]["node"])};
 }
 
-}  // namespace
-
-std::vector<Parse> parse_with_duckdb(const std::vector<std::string_view>& texts) {
-    if (texts.empty()) return {};
-    DuckDbHandle<duckdb_config, duckdb_destroy_config> config;
-    duckdb_create_config(config.address());
-    duckdb_set_config(config.get(), "threads", "1");
-    duckdb_set_config(config.get(), "enable_external_access", "false");
-    DuckDbDatabase database;
-    DuckDbSession session;
-    if (duckdb_open_ext(nullptr, database.address(), config.get(), nullptr) != DuckDBSuccess ||
-        duckdb_connect(database.get(), session.address()) != DuckDBSuccess) {
-        throw Failure("cannot start DuckDB's parser");
-    }
+std::vector<Parse> parse_share(duckdb_database database, std::span<const std::string_view> texts) {
     const Sql query =
         sql("SELECT json_serialize_sql(unnest([{texts}]), skip_null := true, skip_empty := true, skip_default := true)",
             {{"texts", commas(each(texts, Sql::literal))}});
+    DuckDbSession session;
     DuckDbResult result;
+    duckdb_connect(database, session.address());
     if (duckdb_query(session.get(), query.text().c_str(), result.address()) != DuckDBSuccess) {
         throw Failure(std::string("cannot parse the models: ") + duckdb_result_error(result.address()));
     }
-
     std::vector<Parse> parses;
     while (parses.size() < texts.size()) {
         const DuckDbChunk chunk(duckdb_fetch_chunk(*result.address()));
@@ -76,6 +67,34 @@ std::vector<Parse> parse_with_duckdb(const std::vector<std::string_view>& texts)
             parses.push_back(read_tree(texts[parses.size()],
                                        {duckdb_string_t_data(&trees[row]), duckdb_string_t_length(trees[row])}));
         }
+    }
+    return parses;
+}
+
+}  // namespace
+
+std::vector<Parse> parse_with_duckdb(const std::vector<std::string_view>& texts) {
+    if (texts.empty()) return {};
+    DuckDbHandle<duckdb_config, duckdb_destroy_config> config;
+    duckdb_create_config(config.address());
+    duckdb_set_config(config.get(), "threads", "1");
+    duckdb_set_config(config.get(), "enable_external_access", "false");
+    DuckDbDatabase database;
+    if (duckdb_open_ext(nullptr, database.address(), config.get(), nullptr) != DuckDBSuccess)
+        throw Failure("cannot start DuckDB's parser");
+
+    constexpr std::size_t least_share = 50;
+    const std::size_t share =
+        std::max(least_share, texts.size() / std::max(1U, std::thread::hardware_concurrency()) + 1);
+    std::vector<std::future<std::vector<Parse>>> shares;
+    for (std::size_t first = 0; first < texts.size(); first += share) {
+        shares.push_back(std::async(first == 0 ? std::launch::deferred : std::launch::async, parse_share,
+                                    database.get(),
+                                    std::span(texts).subspan(first, std::min(share, texts.size() - first))));
+    }
+    std::vector<Parse> parses;
+    for (auto& finished : shares) {
+        for (Parse& parse : finished.get()) parses.push_back(std::move(parse));
     }
     return parses;
 }

@@ -13,6 +13,7 @@ struct PreviewOptions {
     LoadRequest request{};
     bool discard_history = false;
     std::chrono::milliseconds patience{0};
+    bool keeps_steps = true;  // Otherwise a plan has only its problems and reasons.
 };
 
 // Plans the selected nodes in order without writing anything, each as if those before it had been deployed. A node

@@ -5,13 +5,11 @@
 
 #include <algorithm>
 #include <mutex>
-#include <thread>
 
-#include "engine/traced_connection.h"
-#include "engine/warehouse.h"
 #include "run/ledger_store.h"
 #include "run/live_catalog.h"
 #include "run/scheduler.h"
+#include "run/sessions.h"
 
 namespace tidemark {
 namespace {
@@ -24,15 +22,14 @@ public:
           options_(options),
           listener_(listener),
           dialect_(workspace.dialect(Runner::Tidemark)),
-          warehouse_(
-              open_warehouse(workspace.project.warehouse,
-                             {.patience = options.patience, .session_name = fmt::format("tidemark run {}", getpid())})),
-          connections_(job_count(workspace, selection, options.jobs)),
+          sessions_(workspace.project.warehouse,
+                    {.patience = options.patience, .session_name = fmt::format("tidemark run {}", getpid())}, selection,
+                    options.jobs),
           results_(workspace.graph.nodes.size()) {}
 
     std::vector<NodeResult> go() {
         const ConnectionSettings& settings = workspace_.project.warehouse;
-        Connection& first = connection(0);
+        Connection& first = sessions_.of(0);
         first.lock(selected_ids(), options_.patience);
         clocks_ = read_clocks(first, *dialect_, options_.as_of);
         inventory_.emplace(first, *dialect_, settings);
@@ -40,7 +37,7 @@ public:
         ledger_ = read_ledger(first, tables, *inventory_);
         prepare_warehouse(first, *dialect_, tables, *inventory_, workspace_.schemas(), options_.patience);
 
-        schedule(workspace_.graph, selection_.included, connections_.size(),
+        schedule(workspace_.graph, selection_.included, sessions_.count(),
                  [this](std::size_t node, std::size_t worker) { visit(node, worker); });
         return std::move(results_);
     }
@@ -52,11 +49,6 @@ private:
             if (selection_.included[at]) ids.push_back(node_id(workspace_.graph.nodes[at], workspace_.project));
         }
         return ids;
-    }
-
-    Connection& connection(std::size_t worker) {
-        if (!connections_[worker]) connections_[worker] = traced(warehouse_->connect());
-        return *connections_[worker];
     }
 
     void visit(std::size_t at, std::size_t worker) {
@@ -110,7 +102,7 @@ private:
     }
 
     NodeResult load(std::size_t at, std::size_t worker, Work work) {
-        Connection& session = connection(worker);
+        Connection& session = sessions_.of(worker);
         LiveCatalog catalog(session, *dialect_, *inventory_);
         const Planning planning{workspace_.project, workspace_.graph, *dialect_, ledger_, options_.request, catalog};
         const LoadPlan plan =
@@ -126,8 +118,7 @@ private:
     const RunOptions& options_;
     const NodeListener& listener_;
     std::unique_ptr<Dialect> dialect_;
-    std::unique_ptr<Warehouse> warehouse_;
-    std::vector<std::unique_ptr<Connection>> connections_;
+    Sessions sessions_;
     std::vector<NodeResult> results_;
     Clocks clocks_;
     std::optional<Inventory> inventory_;
