@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "project/block.h"
+#include "project/connections_file.h"
 #include "project/source_file.h"
 
 namespace tidemark {
@@ -14,6 +15,9 @@ struct Blocks {
 };
 
 // The DEFINE blocks of every file under models/, by path and then in the file's order.
-Blocks read_blocks(const ProjectFolder& folder, Diagnostics& diagnostics);
+Blocks read_blocks(const ProjectFolder& folder, const Connections& connections, Diagnostics& diagnostics);
+
+// Adds the blocks that mapped tables need, except where the project defines one of that name itself.
+void add_mapped_copies(const std::vector<Block>& copies, Blocks& blocks);
 
 }  // namespace tidemark

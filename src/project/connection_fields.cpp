@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
+#include <algorithm>
 
 #include "base/text.h"
+#include "project/environment.h"
 #include "project/settings.h"
+#include "project/url.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
@@ -13,6 +15,7 @@ namespace {
 
 constexpr int max_port = 65'535;
 constexpr int max_count = 10'000;
+const std::vector<std::string> ssl_modes = {"disable", "allow", "prefer", "require", "verify-ca", "verify-full"};
 
 const std::map<std::string, std::vector<std::string>>& fields_by_type() {
     static const std::map<std::string, std::vector<std::string>> fields = {
@@ -22,7 +25,7 @@ const std::map<std::string, std::vector<std::string>>& fields_by_type() {
           "pool_min_conns", "pool_max_conns"}},
         {"bigquery", {"project_id", "dataset", "location", "credentials_file", "use_adc", "timeout"}},
         {"trino", {"host", "port", "user", "password", "catalog", "ssl"}},
-        {"mysql", {"host", "port", "user", "password", "database", "sslmode"}},
+        {"mysql", {"host", "port", "user", "password", "database", "sslmode", "sslrootcert", "pool_max_conns"}},
         {"sqlite", {"database"}},
     };
     return fields;
@@ -36,7 +39,8 @@ Shape shape_of(const std::string& type) {
 }
 
 std::string type_named(std::string_view name) {
-    return same_name(name, "postgres") ? "postgresql" : lower(name);
+    if (same_name(name, "postgres")) return "postgresql";
+    return same_name(name, "mariadb") ? "mysql" : lower(name);
 }
 
 std::string scheme_of(const std::string& url) {
@@ -52,45 +56,6 @@ std::optional<Located> type_of(const Yaml& fields, Diagnostics& diagnostics) {
     if (url && !scheme_of(url->text).empty()) return Located{scheme_of(url->text), url->span};
     settings.require("type", "postgresql");
     return std::nullopt;
-}
-
-// Fills in `${NAME}` and `${NAME:-default}`. What the environment gives is not searched again.
-std::string with_environment(const Located& value, Diagnostics& diagnostics) {
-    const std::string& text = value.text;
-    std::string filled;
-    std::size_t done = 0;
-    for (std::size_t open = text.find("${"); open != std::string::npos; open = text.find("${", done)) {
-        const std::size_t close = text.find('}', open);
-        if (close == std::string::npos) break;
-        const std::string inside = text.substr(open + 2, close - open - 2);
-        const std::size_t fallback = inside.find(":-");
-        const std::string name = inside.substr(0, fallback);
-        const char* const set = std::getenv(name.c_str());
-        filled += text.substr(done, open - done);
-        done = close + 1;
-        if (fallback != std::string::npos && (set == nullptr || *set == '\0')) {
-            filled += inside.substr(fallback + 2);
-        } else if (set != nullptr) {
-            filled += set;
-        } else {
-            // A mistyped default, as in ${NAME:secret}, may be a password.
-            const std::string shown = name.substr(0, name.find_first_of(":-= "));
-            diagnostics.error(value.part(open, done - open),
-                              fmt::format("the environment variable {} is not set", shown),
-                              fmt::format("set it, or give a default: ${{{}:-value}}", shown));
-        }
-    }
-    return filled + text.substr(done);
-}
-
-Yaml with_environment(const YamlNode& fields, Diagnostics& diagnostics) {
-    auto filled = std::make_shared<YamlNode>(fields);
-    for (YamlNode::Entry& entry : filled->entries) {
-        auto value = std::make_shared<YamlNode>(*entry.value);
-        value->scalar.text = with_environment(value->scalar, diagnostics);
-        entry.value = value;
-    }
-    return filled;
 }
 
 std::string text_or(const Settings& settings, const std::string& key, const std::string& otherwise = "") {
@@ -113,10 +78,13 @@ std::string read_url(const Settings& settings, const std::string& type) {
     return "";
 }
 
+std::string read_file_name(const Settings& settings, const std::string& type, const std::string& otherwise) {
+    const std::string url = read_url(settings, type);
+    return text_or(settings, "database", url.empty() ? otherwise : url.substr(url.find("://") + 3));
+}
+
 DuckDbSettings read_duckdb(const Settings& settings, const std::filesystem::path& folder) {
-    const std::string url = read_url(settings, "duckdb");
-    const std::string file =
-        text_or(settings, "database", url.empty() ? "warehouse.duckdb" : url.substr(url.find("://") + 3));
+    const std::string file = read_file_name(settings, "duckdb", "warehouse.duckdb");
     if (file.empty() || file.starts_with(":memory:")) {
         settings.diagnostics().error(settings.place_of("database"), "a warehouse needs a file to keep its history in",
                                      "write it as 'database: warehouse.duckdb'");
@@ -125,32 +93,90 @@ DuckDbSettings read_duckdb(const Settings& settings, const std::filesystem::path
             settings.integer("threads", 1, max_count).value_or(0)};
 }
 
-PostgresSettings read_postgres(const Settings& settings) {
-    PostgresSettings postgres;
-    postgres.url = read_url(settings, "postgresql");
-    postgres.host = text_or(settings, "host");
-    postgres.user = text_or(settings, "user");
-    postgres.database = text_or(settings, "database");
-    postgres.application_name = text_or(settings, "application_name");
+SqliteSettings read_sqlite(const Settings& settings, const std::filesystem::path& folder) {
+    const std::string file = read_file_name(settings, "sqlite", "");
+    if (file.empty()) settings.require("database", "app.db");
+    return {(folder / file).lexically_normal()};
+}
+
+// The fields that PostgreSQL and MySQL share. What they leave out stays as in `server`.
+template <typename Server>
+Server read_server(const Settings& settings, Server server) {
+    server.host = text_or(settings, "host", server.host);
+    server.user = text_or(settings, "user", server.user);
+    server.database = text_or(settings, "database", server.database);
     // The blanks around a password are part of it.
-    if (settings.text("password")) postgres.password = settings.find("password")->scalar.text;
-    if (const std::optional<int> port = settings.integer("port", 1, max_port)) postgres.port = std::to_string(*port);
-    const std::vector<std::string> modes = {"disable", "allow", "prefer", "require", "verify-ca", "verify-full"};
-    if (const std::optional<std::size_t> mode = settings.one_of("sslmode", modes)) postgres.sslmode = modes[*mode];
+    if (settings.text("password")) server.password = settings.find("password")->scalar.text;
+    if (const std::optional<int> port = settings.integer("port", 1, max_port)) server.port = std::to_string(*port);
+    if (const std::optional<std::size_t> mode = settings.one_of("sslmode", ssl_modes))
+        server.sslmode = ssl_modes[*mode];
+    // 0 sets no limit.
+    if (const int most = settings.integer("pool_max_conns", 0, max_count).value_or(0)) server.max_connections = most;
+    return server;
+}
+
+PostgresSettings read_postgres(const Settings& settings) {
+    PostgresSettings postgres = read_server(settings, PostgresSettings{});
+    postgres.url = read_url(settings, "postgresql");
+    postgres.application_name = text_or(settings, "application_name");
     if (const std::optional<Interval> timeout = settings.interval("connect_timeout")) {
         postgres.connect_timeout = std::to_string(approximate_length(*timeout).count());
     }
-    // 0 sets no limit.
-    if (const int most = settings.integer("pool_max_conns", 0, max_count).value_or(0)) postgres.max_connections = most;
     return postgres;
 }
 
-bool is_supported(const Located& type, Diagnostics& diagnostics) {
-    const std::vector<std::string> supported = {"duckdb", "postgresql"};
-    if (type.text == supported[0] || type.text == supported[1]) return true;
-    diagnostics.error(type.span, fmt::format("Tidemark cannot use a connection of type {}", in_quotes(type)),
-                      suggest(type.text, supported));
-    return false;
+MySqlSettings read_mysql_url(const Settings& settings) {
+    UrlParts parts = parts_of_url(read_url(settings, "mysql"));
+    const auto take = [&](const std::string& name) {
+        const auto part = parts.extract(name);
+        return part ? part.mapped() : "";
+    };
+    MySqlSettings mysql{take("host"),   take("port"),           take("user"),        take("password"),
+                        take("dbname"), lower(take("sslmode")), take("sslrootcert"), std::nullopt};
+    const bool has_sound_port = mysql.port.size() <= std::to_string(max_port).size() &&
+                                mysql.port.find_first_not_of("0123456789") == std::string::npos;
+    const bool has_sound_mode = mysql.sslmode.empty() || std::ranges::count(ssl_modes, mysql.sslmode) > 0;
+    // An unknown parameter may ask for TLS, so it cannot be ignored. No part is shown, as any could be of the password.
+    if (!parts.empty() || !has_sound_port || !has_sound_mode) {
+        settings.diagnostics().error(
+            settings.place_of("url"), "this URL has a part that Tidemark cannot read",
+            "write mysql://user:password@host:port/database?sslmode=require, with %XX for symbols");
+    }
+    return mysql;
+}
+
+MySqlSettings read_mysql(const Settings& settings, const std::filesystem::path& folder) {
+    MySqlSettings mysql = read_server(settings, read_mysql_url(settings));
+    mysql.sslrootcert = text_or(settings, "sslrootcert", mysql.sslrootcert);
+    if (!mysql.sslrootcert.empty()) mysql.sslrootcert = folder / mysql.sslrootcert;
+    return mysql;
+}
+
+struct TypedFields {
+    std::string type;
+    Settings settings;
+};
+
+// Nothing, after an error, unless the fields can be filled in and their type is one of `types`.
+std::optional<TypedFields> open_fields(const YamlNode::Entry& connection, const std::vector<std::string>& types,
+                                       std::string_view use, Diagnostics& diagnostics) {
+    if (connection.value->kind == YamlNode::Kind::Null) {
+        diagnostics.error(connection.key.span,
+                          fmt::format("the connection {} has no fields", in_quotes(connection.key)),
+                          "indent them below its name, starting with 'type'");
+        return std::nullopt;
+    }
+    const std::size_t errors_before = diagnostics.error_count();
+    const Yaml fields = with_environment(*connection.value, diagnostics);
+    if (diagnostics.error_count() > errors_before) return std::nullopt;
+    const std::optional<Located> type = type_of(fields, diagnostics);
+    if (!type) return std::nullopt;
+    if (std::ranges::count(types, type->text) > 0)
+        return TypedFields{type->text, {fields, shape_of(type->text), diagnostics}};
+    diagnostics.error(type->span,
+                      fmt::format("Tidemark cannot use a connection of type {} as {}", in_quotes(*type), use),
+                      suggest(type->text, types));
+    return std::nullopt;
 }
 
 }  // namespace
@@ -162,26 +188,40 @@ void check_connection_fields(const Yaml& fields, Diagnostics& diagnostics) {
         const Settings checked(fields, shape_of(type->text), diagnostics);
 }
 
+std::string engine_of(const YamlNode::Entry& connection) {
+    Diagnostics unreported;
+    return type_of(with_environment(*connection.value, unreported), unreported).value_or(Located{}).text;
+}
+
+bool is_source_only(const std::string& engine) {
+    return engine == "mysql" || engine == "sqlite";
+}
+
+SourceConnection read_source_connection(const YamlNode::Entry& connection, const std::filesystem::path& folder) {
+    SourceConnection source{connection.key.text, {}, {}};
+    const auto fields = open_fields(connection, {"postgresql", "mysql", "sqlite"}, "a source", source.problems);
+    if (!fields) return source;
+    if (fields->type == "mysql") {
+        source.database = read_mysql(fields->settings, folder);
+    } else if (fields->type == "sqlite") {
+        source.database = read_sqlite(fields->settings, folder);
+    } else {
+        source.database = read_postgres(fields->settings);
+    }
+    return source;
+}
+
 std::optional<ConnectionSettings> read_connection(const YamlNode::Entry& connection,
                                                   const std::filesystem::path& folder,
                                                   const std::string& default_metadata_schema,
                                                   Diagnostics& diagnostics) {
-    if (connection.value->kind == YamlNode::Kind::Null) {
-        diagnostics.error(connection.key.span,
-                          fmt::format("the connection {} has no fields", in_quotes(connection.key)),
-                          "indent them below its name, starting with 'type'");
-        return std::nullopt;
-    }
     const std::size_t errors_before = diagnostics.error_count();
-    const Yaml fields = with_environment(*connection.value, diagnostics);
-    if (diagnostics.error_count() > errors_before) return std::nullopt;
-    const std::optional<Located> type = type_of(fields, diagnostics);
-    if (!type || !is_supported(*type, diagnostics)) return std::nullopt;
-
-    const Settings settings(fields, shape_of(type->text), diagnostics);
+    const auto fields = open_fields(connection, {"duckdb", "postgresql"}, "a warehouse", diagnostics);
+    if (!fields) return std::nullopt;
+    const Settings& settings = fields->settings;
     ConnectionSettings result;
     result.name = connection.key;
-    if (type->text == "duckdb") {
+    if (fields->type == "duckdb") {
         result.database = read_duckdb(settings, folder);
     } else {
         result.database = read_postgres(settings);

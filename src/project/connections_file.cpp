@@ -40,9 +40,23 @@ Connections::Connections(const ProjectFolder& folder, const std::optional<Locate
         is_unreadable_ = diagnostics.error_count() > errors_before;
     }
     if (entries_.empty()) entries_.push_back(embedded_connection(own_.value_or(Located{conventional_name, {}})));
-    if (own_) return;
+    settle_own();
+}
+
+void Connections::settle_own() {
+    std::vector<Located> candidates;
     for (const YamlNode::Entry& entry : entries_) {
-        if (entries_.size() == 1 || same_name(entry.key.text, conventional_name)) own_ = entry.key;
+        if (!is_source_only(engine_of(entry))) candidates.push_back(entry.key);
+    }
+    if (candidates.empty()) {
+        Located name{conventional_name, {}};
+        for (Diagnostics unreported; find(name, unreported) != nullptr;) name.text += "_warehouse";
+        entries_.push_back(embedded_connection(name));
+        candidates.push_back(name);
+    }
+    if (own_) return;
+    for (const Located& name : candidates) {
+        if (candidates.size() == 1 || same_name(name.text, conventional_name)) own_ = name;
     }
 }
 
@@ -103,21 +117,38 @@ std::optional<ConnectionSettings> Connections::choose_warehouse(const std::strin
     return warehouse_;
 }
 
-bool Connections::means_warehouse(const Located& name) const {
-    if (is_unreadable_ || (own_ && same_name(name.text, own_->text))) return true;
-    if (!warehouse_) return find(name, diagnostics_) != nullptr;
-    const std::optional<ConnectionSettings> named = resolve(name, diagnostics_);
-    if (!named) return false;
-    if (same_database(*named, *warehouse_)) return true;
+bool Connections::has_remote_warehouse() const {
+    return warehouse_ && !std::holds_alternative<DuckDbSettings>(warehouse_->database);
+}
 
+bool Connections::means_warehouse(const Located& name) const {
+    if (own_ && same_name(name.text, own_->text)) return true;
     // Under --connection the project's own is not used, so its unset variables are no mistake.
     Diagnostics unreported;
+    const std::optional<ConnectionSettings> named = resolve(name, unreported);
+    if (!named) return false;
     const std::optional<ConnectionSettings> own = own_ ? resolve(*own_, unreported) : std::nullopt;
-    if (own && same_database(*named, *own)) return true;
-    diagnostics_.error(name.span,
-                       fmt::format("the connection {} is another database than the warehouse", in_quotes(name)),
-                       fmt::format("copy the table into the warehouse, and use {}", in_quotes(warehouse_->name)));
-    return false;
+    return (warehouse_ && same_database(*named, *warehouse_)) || (own && same_database(*named, *own));
+}
+
+std::shared_ptr<const SourceConnection> Connections::source_of(const YamlNode::Entry& entry) const {
+    std::shared_ptr<const SourceConnection>& source = sources_[entry.key.text];
+    if (!source) source = std::make_shared<SourceConnection>(read_source_connection(entry, folder_));
+    return source;
+}
+
+std::optional<Whereabouts> Connections::locate(const Located& name) const {
+    if (is_unreadable_) return Whereabouts{true, std::make_shared<SourceConnection>()};
+    const YamlNode::Entry* entry = find(name, diagnostics_);
+    if (entry == nullptr) return std::nullopt;
+    if (engine_of(*entry) != "duckdb") return Whereabouts{means_warehouse(name), source_of(*entry)};
+    if (!warehouse_ || means_warehouse(name)) return Whereabouts{};
+    if (resolve(name, diagnostics_)) {
+        diagnostics_.error(name.span,
+                           fmt::format("the connection {} is another DuckDB file than the warehouse", in_quotes(name)),
+                           "export the table as Parquet, and read that with 'source: {path: ...}'");
+    }
+    return std::nullopt;
 }
 
 }  // namespace tidemark

@@ -144,6 +144,33 @@ void settle_reading(const Settings& settings, MappedTable& table) {
     }
 }
 
+std::string name_of_copy(const DatabaseOrigin& origin) {
+    std::string name = lower(origin.connection->name + "__" + join(name_parts(origin.table->text), "__"));
+    const auto is_symbol = [](char letter) { return (letter < 'a' || letter > 'z') && (letter < '0' || letter > '9'); };
+    std::ranges::replace_if(name, is_symbol, '_');
+    return name;
+}
+
+// Returns the name of the block, which all mappings of the table share.
+std::string add_copy(const DatabaseOrigin& origin, const MappingContext& context) {
+    const Located name{name_of_copy(origin), origin.table->span};
+    const auto earlier = std::ranges::find(context.copies, name.text, [](const Block& copy) { return copy.name.text; });
+    if (earlier == context.copies.end()) {
+        ExtractedTable table;
+        table.origin = origin;
+        context.copies.push_back({name, Layer::Base, "", {}, {}, std::move(table)});
+        return name.text;
+    }
+    const auto& other = std::get<DatabaseOrigin>(std::get<ExtractedTable>(earlier->content).origin);
+    if (other.connection != origin.connection || name_parts(other.table->text) != name_parts(origin.table->text)) {
+        context.diagnostics.error(
+            name.span,
+            fmt::format("this table and {} would both be copied as '{}'", in_quotes(*other.table), name.text),
+            "spell them alike if they are one table, or else copy one with a DEFINE TABLE and map that");
+    }
+    return name.text;
+}
+
 }  // namespace
 
 ListedTable read_mapped_table(const Yaml& node, const Entity* entity, const MappingContext& context) {
@@ -151,7 +178,7 @@ ListedTable read_mapped_table(const Yaml& node, const Entity* entity, const Mapp
     const Settings settings(node, table_shape(), diagnostics);
     const std::size_t errors_before = diagnostics.error_count();
     const std::optional<Located> connection = settings.text("connection");
-    const bool is_in_warehouse = !connection || context.connections.means_warehouse(*connection);
+    const std::optional<Whereabouts> place = connection ? context.connections.locate(*connection) : Whereabouts{};
     MappedTable table;
     table.table = read_table_name(settings);
     table.key = read_key(settings);
@@ -160,14 +187,15 @@ ListedTable read_mapped_table(const Yaml& node, const Entity* entity, const Mapp
     table.where = read_expression(settings, "where");
     table.reading.batch_expression = context.batch_expression;
     table.reading = read_reading(settings, table.reading);
-    const bool is_sound = is_in_warehouse && !table.table.text.empty() && !table.key.empty() &&
-                          diagnostics.error_count() == errors_before;
+    const bool is_sound =
+        place && !table.table.text.empty() && !table.key.empty() && diagnostics.error_count() == errors_before;
 
     for (const Yaml& attribute : settings.list("attributes")) {
         add_field(Settings(attribute, attribute_shape(), diagnostics), entity, table, context);
     }
     settle_reading(settings, table);
     if (is_sound) warn_of_settings_without_cursor(settings, table.reading);
+    if (is_sound && !place->is_warehouse) table.extracted_as = add_copy({place->source, table.table, {}}, context);
     return {std::move(table), is_sound};
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
+#include "project/block.h"
 #include "project/connections_file.h"
 #include "project/model_file.h"
 
@@ -12,6 +14,7 @@ struct MappingContext {
     Model& model;
     const Connections& connections;
     std::optional<Located> batch_expression;  // The workflow's.
+    std::vector<Block>& copies;               // Gains a block for each table that is in another database.
     Diagnostics& diagnostics;
 };
 

@@ -52,11 +52,13 @@ std::optional<Project> read_project(const std::filesystem::path& folder, const s
     const std::optional<Located> model_file = workflow.model_file();
     Model model =
         model_file ? read_model(parse_yaml_file(files->read(*model_file), diagnostics), diagnostics) : Model{};
-    const MappingContext context{model, connections, workflow.batch_expression(), diagnostics};
+    std::vector<Block> copies;
+    const MappingContext context{model, connections, workflow.batch_expression(), copies, diagnostics};
     for (const Located& file : workflow.mapping_files())
         read_mapping(parse_yaml_file(files->read(file), diagnostics), context);
 
-    Blocks blocks = read_blocks(*files, diagnostics);
+    Blocks blocks = read_blocks(*files, connections, diagnostics);
+    add_mapped_copies(copies, blocks);
 
     if (!warehouse) return std::nullopt;
     return Project{

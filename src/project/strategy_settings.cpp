@@ -91,22 +91,10 @@ void require_for(Kind kind, const Settings& settings, const std::string& key) {
                                  fmt::format("add '{}: ' and a column of the query", key));
 }
 
-std::optional<Located> read_column(const Settings& settings, const std::string& key) {
-    const std::vector<Located> columns = read_names(settings, key);
-    if (columns.size() > 1) {
-        settings.diagnostics().error(columns[1].span, fmt::format("'{}' takes one column", key),
-                                     "name one; the query can compute it from several");
-    }
-    return columns.empty() ? std::nullopt : std::optional(columns.front());
-}
-
 strategy::Partitions read_partitions(const Settings& settings, Kind kind) {
     const std::string key = kind == Kind::Incremental ? "increment_by" : "partition_by";
     require_for(kind, settings, key);
-    return {read_column(settings, key).value_or(Located{}),
-            settings.choice<Granularity>(
-                "granularity", {{"hour", Granularity::Hour}, {"day", Granularity::Day}, {"month", Granularity::Month}}),
-            settings.interval("lookback")};
+    return {read_column(settings, key).value_or(Located{}), read_granularity(settings), settings.interval("lookback")};
 }
 
 std::optional<Timestamp> read_time(const Settings& settings, const std::string& key) {
@@ -205,6 +193,20 @@ SqlModel read_sql_model(const Settings& settings) {
         warn_of_settings_without_cursor(settings, model.reading);
     }
     return model;
+}
+
+std::optional<Located> read_column(const Settings& settings, const std::string& key) {
+    const std::vector<Located> columns = read_names(settings, key);
+    if (columns.size() > 1) {
+        settings.diagnostics().error(columns[1].span, fmt::format("'{}' takes one column", key),
+                                     "name one; the query can compute it from several");
+    }
+    return columns.empty() ? std::nullopt : std::optional(columns.front());
+}
+
+std::optional<Granularity> read_granularity(const Settings& settings) {
+    return settings.choice<Granularity>(
+        "granularity", {{"hour", Granularity::Hour}, {"day", Granularity::Day}, {"month", Granularity::Month}});
 }
 
 std::vector<Located> read_names(const Settings& settings, const std::string& key) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,5 +17,8 @@ SqlModel read_sql_model(const Settings& settings);
 
 // One name, a list, or names with commas between them.
 std::vector<Located> read_names(const Settings& settings, const std::string& key);
+std::optional<Located> read_column(const Settings& settings, const std::string& key);
+
+std::optional<Granularity> read_granularity(const Settings& settings);
 
 }  // namespace tidemark
