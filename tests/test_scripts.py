@@ -16,14 +16,15 @@ def all_cases():
         script = path.relative_to(SCRIPTS).with_suffix("")
         for case in parse_cases(path.read_text(encoding="utf-8"), str(path.relative_to(REPOSITORY))):
             name = re.sub(r"\W+", "_", case.name)
-            for engine in case.engines:
-                yield pytest.param(engine, case, id=f"{script}:{name}-{engine}")
+            for engine, source in case.settings():
+                setting = f"{source}_to_{engine}" if source else engine
+                yield pytest.param(engine, source, case, id=f"{script}:{name}-{setting}")
 
 
-@pytest.mark.parametrize("project, case", all_cases(), indirect=["project"])
-def test_script(project, case):
+@pytest.mark.parametrize("project, source, case", all_cases(), indirect=["project", "source"])
+def test_script(project, source, case):
     project.sql("CREATE SCHEMA stage")
     try:
-        Player(project).play(case.steps)
+        Player(project, source).play(case.steps)
     except ScriptFailure as failure:
         raise pytest.fail.Exception(str(failure), pytrace=False) from None

@@ -82,7 +82,8 @@ require_build_tools() {
 }
 
 require_test_tools() {
-    require_packages postgresql python3-psycopg2 python3-pytest python3-pytest-xdist python3-yaml
+    require_packages postgresql mariadb-server-core mariadb-client-core \
+        python3-psycopg2 python3-pymysql python3-pytest python3-pytest-xdist python3-yaml
 }
 
 require_lint_tools() {

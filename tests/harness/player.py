@@ -12,6 +12,7 @@ from harness import built, shorthand
 from harness.program import Result
 from harness.project import Project, Row
 from harness.script import Step, parse_steps
+from harness.sources import Source
 
 
 class ScriptFailure(AssertionError):
@@ -27,14 +28,15 @@ def row_text(row: Row) -> str:
     return " | ".join("NULL" if value is None else value or "''" for value in row)
 
 
-def play(project: Project, script: str) -> None:
+def play(project: Project, script: str, source: Source | None = None) -> None:
     """Plays directives that are written inside a Python test."""
-    Player(project).play(parse_steps(textwrap.dedent(script), "<script>"))
+    Player(project, source).play(parse_steps(textwrap.dedent(script), "<script>"))
 
 
 class Player:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, source: Source | None = None) -> None:
         self._project = project
+        self._source = source
         self._result: Result | None = None
 
     def play(self, steps: Iterable[Step]) -> None:
@@ -76,13 +78,25 @@ class Player:
 
     def do_map(self, argument: str, body: str) -> None:
         entity, table, strategy, *inline = argument.split(maxsplit=3)
-        settings: dict[str, object] = {}
-        for text in (*inline, body):
-            settings.update(yaml.safe_load(with_days(text)) or {})
-        shorthand.map_table(self._project, entity, table, strategy, settings)
+        shorthand.map_table(self._project, entity, table, strategy, _settings(*inline, body))
 
     def do_model(self, argument: str, query: str) -> None:
         self.do_file(f"models/{argument.split()[0]}.sql", f"DEFINE MART {argument}\nAS (\n{query}\n)")
+
+    def do_table(self, argument: str, body: str) -> None:
+        name, _, inline = argument.partition(" ")
+        shorthand.define_table(self._project, name, _settings(inline, body))
+
+    # The source database.
+
+    def do_sources(self, _argument: str, _body: str) -> None:
+        assert self._source, "the case was started without its source"
+
+    def do_app(self, argument: str, body: str) -> None:
+        self._source.execute(with_days(f"{argument}\n{body}"))
+
+    def do_app_connection(self, argument: str, body: str) -> None:
+        self._source.configure(**_settings(argument, body))
 
     # Commands.
 
@@ -165,6 +179,10 @@ class Player:
     def _compare(self, expected: list[str], actual: list[str]) -> None:
         difference = "\n".join(line for line in difflib.ndiff(expected, actual) if not line.startswith("?"))
         assert actual == expected, f"(- expected, + found)\n{difference}\nafter: {self._result}"
+
+
+def _settings(*texts: str) -> dict[str, object]:
+    return {name: value for text in texts for name, value in (yaml.safe_load(with_days(text)) or {}).items()}
 
 
 def _fragments(argument: str, body: str) -> list[str]:

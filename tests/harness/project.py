@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -24,16 +24,25 @@ class Project:
         self.engine = engine
         self.connection = dict(connection)
         self.env: dict[str, str] = {}
+        self._connections = {"dev": self.connection}
         self._cleanup = ExitStack()
         self.configure()
 
     def close(self) -> None:
         self._cleanup.close()
 
+    def on_close(self, action: Callable[..., object], *arguments: object) -> None:
+        self._cleanup.callback(action, *arguments)
+
     def configure(self, **settings: object) -> None:
         """Writes connections.yaml again, with `settings` added to the warehouse's connection."""
         self.connection.update(settings)
-        self.write("connections.yaml", yaml.safe_dump({"connections": {"dev": self.connection}}, sort_keys=False))
+        self.write("connections.yaml", yaml.safe_dump({"connections": self._connections}, sort_keys=False))
+
+    def add_connection(self, name: str, settings: Mapping[str, object]) -> None:
+        """Adds or replaces a connection other than the warehouse's."""
+        self._connections[name] = dict(settings)
+        self.configure()
 
     def write(self, path: str, content: str | bytes) -> None:
         """Text loses its common margin and a first empty line. Bytes are written as they are."""

@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from harness.project import ENGINES
+from harness.sources import SOURCES
 
 STEP = re.compile(r"(?:\[(?P<engines>[^\]]+)\] +)?(?P<directive>\S+) *(?P<argument>.*)")
 
@@ -27,6 +28,17 @@ class Case:
     name: str
     engines: tuple[str, ...]
     steps: list[Step]
+
+    def settings(self) -> list[tuple[str, str | None]]:
+        """The pairs of engine and source to run on, by the last `sources` step. `mysql>duckdb` is one pair."""
+        lists = [step.argument.split() for step in self.steps if step.directive == "sources"]
+        if not lists:
+            return [(engine, None) for engine in self.engines]
+        pairs = []
+        for source, _, only in (word.partition(">") for word in lists[-1]):
+            assert source in SOURCES and only in ("", *ENGINES), f"{self.name}: unknown source or engine"
+            pairs += [(engine, source) for engine in self.engines if only in ("", engine)]
+        return pairs
 
 
 def parse_steps(text: str, file_name: str) -> list[Step]:

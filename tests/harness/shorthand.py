@@ -1,6 +1,7 @@
 """Writes model.yaml and mapping files from the short forms that scripts use."""
 
 import re
+import textwrap
 from typing import Any
 
 import yaml
@@ -51,6 +52,12 @@ def map_table(project: Project, entity: str, table: str, strategy: str, settings
         fields["attributes"] = [_mapped_attribute(attribute) for attribute in attributes]
     _put(group["tables"], fields, "table")
     _save(project, path, mapping)
+
+
+def define_table(project: Project, name: str, settings: dict[str, Any]) -> None:
+    """Writes a DEFINE TABLE block. Its source is by default the table of the same name in the connection `app`."""
+    text = yaml.safe_dump({"source": {"connection": "app", "table": name}, **settings}, sort_keys=False, width=1000)
+    project.write(f"models/{name}.sql", f"DEFINE TABLE {name}\n{textwrap.indent(text, '    ')}")
 
 
 def _attributes(text: str) -> list[dict[str, Any]]:
