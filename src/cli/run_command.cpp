@@ -12,9 +12,10 @@ int work_on_nodes(const GlobalOptions& global, const LoadOptions& options, Work 
     Diagnostics diagnostics;
     const auto workspace = open_workspace(global.folder, global.connection, diagnostics);
     if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);
-    print_diagnostics(diagnostics);
-
     const Selection selection = select_nodes(workspace->graph, options.nodes);
+    workspace->check_sources(selection, diagnostics);
+    if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);
+    print_diagnostics(diagnostics);
     return finish_run(workspace->graph, selection, run_nodes(*workspace, selection, run, print_progress),
                       global.format);
 }

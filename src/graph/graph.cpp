@@ -72,6 +72,8 @@ private:
                 node.reads_broken_block = query->unrepeatable.empty() && !query->root;
                 node.content = ModelNode{model, std::move(*query++)};
                 refuse_entity_name(node);
+            } else if (const auto* extracted = std::get_if<ExtractedTable>(&block.content)) {
+                node.content = ExtractedNode{extracted};
             } else {
                 graph_.declared_tables.emplace(name_parts(std::get<WarehouseTable>(block.content).table.text),
                                                lower(node.name));
@@ -118,6 +120,8 @@ private:
         for (const Located& wanted : content.model->depends_on) depend_on(node, wanted);
     }
 
+    static void link(Node& /*node*/, const ExtractedNode& /*content*/) {}
+
     // Its table may have the node's own name, or be another node's.
     void link(Node& node, const WarehouseTableNode& content) {
         const Provided* object = graph_.find(name_parts(content.table->table.text));
@@ -129,7 +133,9 @@ private:
     }
 
     void link(Node& node, const EntityNode& content) {
-        for (const MappedTable& table : content.entity->tables) read(node, name_parts(table.table.text));
+        for (const MappedTable& table : content.entity->tables) {
+            read(node, table.extracted_as.empty() ? name_parts(table.table.text) : std::vector{table.extracted_as});
+        }
     }
 
     void link(Node& node, const JoinedViewNode& content) {
@@ -147,6 +153,10 @@ private:
 }  // namespace
 
 bool Node::is_view() const {
+    if (const auto* extracted = std::get_if<ExtractedNode>(&content)) {
+        const auto* files = std::get_if<FileOrigin>(&extracted->table->origin);
+        return files != nullptr && files->stays_in_place;
+    }
     const auto* own = std::get_if<ModelNode>(&content);
     return is_hidden() || (own != nullptr && std::holds_alternative<strategy::View>(own->model->strategy));
 }

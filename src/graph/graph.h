@@ -31,10 +31,14 @@ struct WarehouseTableNode {
     const WarehouseTable* table;
 };
 
+struct ExtractedNode {
+    const ExtractedTable* table;
+};
+
 struct Node {
     std::string name;
     Span span;
-    std::variant<EntityNode, JoinedViewNode, ModelNode, WarehouseTableNode> content;
+    std::variant<EntityNode, JoinedViewNode, ModelNode, WarehouseTableNode, ExtractedNode> content;
     const Block* block = nullptr;  // Null for an entity.
     std::vector<std::size_t> inputs{};
     std::vector<std::size_t> dependants{};

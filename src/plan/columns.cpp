@@ -11,6 +11,11 @@ Columns operator+(Columns left, const Columns& right) {
     return left;
 }
 
+Columns without(Columns columns, const Columns& unwanted) {
+    std::erase_if(columns, [&](const Column& column) { return find_column(unwanted, column.name.name) != nullptr; });
+    return columns;
+}
+
 Sql column_of(const Sql& row, const Identifier& column) {
     return Sql::join({row, column}, ".");
 }

@@ -10,6 +10,8 @@ namespace tidemark {
 
 Columns operator+(Columns left, const Columns& right);
 
+Columns without(Columns columns, const Columns& unwanted);
+
 Sql column_of(const Sql& row, const Identifier& column);
 Sql aliased(const Sql& expression, const Identifier& name);
 

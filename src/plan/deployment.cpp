@@ -51,6 +51,14 @@ bool Deployment::has_table(const TableName& table) const {
     return existing != nullptr && existing->kind == ObjectKind::Table && !discard_history_;
 }
 
+bool Deployment::is_intact() const {
+    const auto is_there = [&](const OwnedObject& object) {
+        return owned(object.name) != nullptr && (object.kind != ObjectKind::View || !object.definition.empty());
+    };
+    return record_->registered && !discard_history_ && !for_scripts_ &&
+           std::all_of(record_->objects.begin(), record_->objects.end(), is_there);
+}
+
 const OwnedObject* Deployment::claim(const OwnedObject& wanted) {
     objects_.push_back(wanted);
     const OwnedObject* existing = owned(wanted.name);
@@ -95,7 +103,7 @@ TableShape Deployment::table(const WantedTable& wanted) {
     append(changes_, change.statements);
     append(reasons_, change.reasons);
     append(probes_, change.probes);
-    if (change.starts_empty) starts_afresh_ = true;
+    if (change.starts_empty) emptied_.insert(wanted.name);
     if ((change.starts_empty || for_scripts_) && dialect.traits().wants_indexes && !wanted.index.empty()) {
         indexes_.push_back(create_index(wanted, dialect));
         indexes_.push_back(dialect.analyze(wanted.name, wanted.index));
@@ -215,7 +223,7 @@ void Deployment::update_ledger(StepBuilder& steps) const {
     }
 
     // A mark speaks for rows that are stored, so it goes when a table starts empty.
-    const bool forget_marks = starts_afresh_ && record_->registered;
+    const bool forget_marks = !emptied_.empty() && record_->registered;
     for (const MarkRecord& stored : record_->marks) {
         if (!forget_marks && std::find(marks_.begin(), marks_.end(), stored.source) != marks_.end()) continue;
         steps.execute(sql("DELETE FROM {marks} WHERE node = {node} AND source = {source}",

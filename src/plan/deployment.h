@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -49,6 +50,9 @@ public:
     // Whether the table holds rows of this node that the load will build on.
     [[nodiscard]] bool has_table(const TableName& table) const;
 
+    [[nodiscard]] bool starts_empty(const TableName& table) const { return emptied_.contains(table); }
+    // Whether the node has been deployed, and all its objects are still there to build on.
+    [[nodiscard]] bool is_intact() const;
     // Whether the ledger can have rows of this node when the steps run.
     [[nodiscard]] bool may_be_registered() const { return record_->registered || for_scripts_; }
 
@@ -82,7 +86,7 @@ private:
     std::vector<std::string> reasons_;
     std::vector<Probe> probes_;
     std::vector<PublishedObject> published_;
-    bool starts_afresh_ = false;
+    std::set<TableName> emptied_;
 };
 
 }  // namespace tidemark

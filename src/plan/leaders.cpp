@@ -18,8 +18,10 @@ Sql drop_outranked(NodePlanner& planner, const TableName& target, const Columns&
                    const Sql& rows) {
     StepBuilder& steps = planner.steps;
     const Columns columns = key + Columns{{{"_tm_tie"}, tie_breaker.type}};
-    const TableName leaders = planner.own_table("leaders", display(target) + tie_breaker.expression.text());
-    planner.deployment.table({leaders, columns, Keeping::Disposable, Drift::Widen, key});
+    WantedTable table = planner.side_table("leaders", target, columns, key, tie_breaker.expression.text());
+    table.drift = Drift::Widen;
+    planner.deployment.table(table);
+    const TableName& leaders = table.name;
 
     const Staged leading = steps.stage("leading", sql(R"(
         SELECT r.*, {ahead} AS _tm_ahead

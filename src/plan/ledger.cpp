@@ -18,6 +18,7 @@ LedgerTables::LedgerTables(const Identifier& schema)
       objects{schema, {"objects"}},
       tracks{schema, {"tracks"}},
       marks{schema, {"marks"}},
+      files{schema, {"files"}},
       batch_history{schema, {"batch_history"}} {}
 
 Sql create_schema(const Identifier& schema) {
@@ -47,6 +48,7 @@ std::vector<Sql> create_ledger(const LedgerTables& tables, const Dialect& dialec
                                 number("inputs_version"), text("mark"), text("next_mark"), time("next_mark_at"),
                                 time("safe_clock"), time("reconciled_at"), number("source_rows")},
                                dialect),
+        create_table_statement(tables.files, {text("node"), text("path"), text("stamp")}, dialect),
         create_table_statement(tables.batch_history,
                                {text("node"), text("source_table"), text("attribute"), time("start_tmstp"),
                                 time("end_tmstp"), text("row_st"), time("popln_tmstp"), number("master_proc_key"),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "plan/outside.h"
 #include "sql/dialect.h"
 
 // Tidemark's own records in the warehouse. docs/architecture.md describes each table.
@@ -16,7 +17,9 @@ inline constexpr int ledger_format = 1;
 struct LedgerTables {
     explicit LedgerTables(const Identifier& schema);
 
-    [[nodiscard]] std::vector<TableName> all() const { return {format, nodes, objects, tracks, marks, batch_history}; }
+    [[nodiscard]] std::vector<TableName> all() const {
+        return {format, nodes, objects, tracks, marks, files, batch_history};
+    }
 
     Identifier schema;
     TableName format;
@@ -24,6 +27,7 @@ struct LedgerTables {
     TableName objects;
     TableName tracks;
     TableName marks;
+    TableName files;
     TableName batch_history;
 };
 
@@ -68,6 +72,7 @@ struct NodeRecord {
     std::vector<OwnedObject> objects;
     std::vector<TrackRecord> tracks;
     std::vector<MarkRecord> marks;
+    std::vector<FileStamp> files;
 };
 
 // The ledger as it stood when the command took its locks.

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "plan/entity/entity_load.h"
 #include "plan/entity/joined_view.h"
+#include "plan/landing/extracted_load.h"
 #include "plan/model/model_load.h"
 #include "plan/node_planner.h"
 
@@ -39,6 +40,7 @@ struct PlanNode {
     NodePlanner& planner;
     void operator()(const EntityNode& entity) const { plan_entity(planner, *entity.entity); }
     void operator()(const JoinedViewNode& joined) const { plan_joined_view(planner, *joined.entity); }
+    void operator()(const ExtractedNode& extracted) const { plan_extracted_table(planner, *extracted.table); }
     void operator()(const ModelNode& model) const { plan_model(planner, model); }
     void operator()(const WarehouseTableNode& declared) const { plan_warehouse_table(planner, *declared.table); }
 };
@@ -61,7 +63,7 @@ LoadPlan plan_load(const Node& node, const Planning& planning, bool discard_hist
     NodePlanner planner(node, planning, discard_history);
     try {
         std::visit(PlanNode{planner}, node.content);
-        if (!planner.plan.problems.has_errors()) finish(planner);
+        if (!planner.plan.problems.has_errors() && !planner.is_skipped) finish(planner);
     } catch (const Refusal& refusal) {
         planner.plan.problems.error(node.span, refusal.what(), refusal.fix());
     }

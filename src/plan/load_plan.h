@@ -36,6 +36,7 @@ struct Planning {
     const LedgerState& ledger;
     const LoadRequest& request;
     Catalog& catalog;
+    Outside& outside;
 };
 
 // A query that fails if the load failed because of this part of the user's project.

@@ -24,13 +24,13 @@ Sql assign(Sql::Fixed column, const Sql& value) {
 }
 
 // A time without a zone may have been stamped in UTC or in the session's zone, so the earlier reading holds.
-Sql safe_clock_as(const NodePlanner& planner, const Type& cursor) {
-    const Dialect& dialect = planner.dialect;
-    if (cursor.kind == Type::Kind::ZonedTimestamp || planner.planning.project.warehouse.timezone == "UTC") {
-        return as_cursor_time(occasion::safe_clock, cursor);
+Sql safe_clock_as(const NodePlanner& planner, const ReadClocks& clocks, const Type& cursor) {
+    Sql local = clocks.local_safe_clock;
+    if (local.empty() && planner.planning.project.warehouse.timezone != "UTC") {
+        local = planner.dialect.cast(as_cursor_time(clocks.safe_clock, Type::zoned_timestamp()), Type::timestamp());
     }
-    const Sql local = dialect.cast(as_cursor_time(occasion::safe_clock, Type::zoned_timestamp()), Type::timestamp());
-    return sql("least({utc}, {local})", {{"utc", occasion::safe_clock}, {"local", local}});
+    if (cursor.kind == Type::Kind::ZonedTimestamp || local.empty()) return as_cursor_time(clocks.safe_clock, cursor);
+    return sql("least({utc}, {local})", {{"utc", clocks.safe_clock}, {"local", local}});
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ Sql Mark::reconciling_is_due() const {
     const Sql overdue = sql("coalesce({now} >= m.reconciled_at + {every} OR {now} < m.reconciled_at, TRUE)",
                             {{"now", occasion::run_time}, {"every", interval(every)}});
     if (!by_size) return overdue;
-    return any_of({overdue, sql("{doubt} IS NOT NULL", {{"doubt", occasion::doubt}}),
+    return any_of({overdue, sql("{doubt} IS NOT NULL", {{"doubt", read_->clocks.doubt}}),
                    sql("coalesce(m.source_rows, 0) < {small}", {{"small", Sql::number(small_source_rows)}})});
 }
 
@@ -134,21 +134,27 @@ ReadPosition Mark::measure() const {
             start_type);
     }
 
+    const Sql quiet = read_->clocks.quiet.empty() ? dialect.is_quiet() : read_->clocks.quiet;
     StepBuilder::Measurement facts(planner_->steps);
     const ReadPosition position{
         .kept = facts.add("mark", type, kept),
         .start = facts.add("window_start", start_type, start),
         .redefined = facts.add("redefined", Type::boolean(), is_redefined()),
         .reconciling = facts.add("reconciling", Type::boolean(), any_of({everything, reconciling_is_due()})),
-        .quiet = facts.add("quiet", Type::boolean(), type.is_time() ? boolean(true) : dialect.is_quiet()),
+        .quiet = facts.add("quiet", Type::boolean(), type.is_time() ? boolean(true) : quiet),
     };
+    const Fact doubt = facts.add("doubt", Type::text(), read_->clocks.doubt);
     facts.take(from());
+    if (read_->reading.reconcile.when == Reconcile::When::BySize) {
+        planner_->steps.note(doubt, fmt::format("{} is reconciled on every run while the safe clock is unknown: {{}}",
+                                                read_->source.subject));
+    }
     return position;
 }
 
 void Mark::update(const std::vector<Sql>& assignments) const {
     std::vector<Sql> all{assign("definition", Sql::literal(definition_)), assign("inputs_version", inputs_version()),
-                         assign("safe_clock", sql("greatest(safe_clock, {now})", {{"now", occasion::safe_clock}}))};
+                         assign("safe_clock", sql("greatest(safe_clock, {now})", {{"now", read_->clocks.safe_clock}}))};
     all.insert(all.end(), assignments.begin(), assignments.end());
     planner_->steps.execute(
         sql("UPDATE {marks} AS m\nSET {assignments}\nWHERE {mine}",
@@ -167,12 +173,12 @@ void Mark::advance(const ReadPosition& position, const Sql& window, const std::o
     if (type.is_time()) {
         reached = sql("CASE WHEN {greatest} <= {clock} THEN {greatest} WHEN {greatest} > {clock} THEN {capped} END",
                       {{"greatest", greatest},
-                       {"clock", safe_clock_as(*planner_, type)},
-                       {"capped", dialect.cast(safe_clock_as(*planner_, type), type)}});
+                       {"clock", safe_clock_as(*planner_, read_->clocks, type)},
+                       {"capped", dialect.cast(safe_clock_as(*planner_, read_->clocks, type), type)}});
     } else {
         const Sql waiting =
             sql("CASE WHEN m.cursor_definition = {cursor} THEN m.next_mark END", {{"cursor", cursor_definition()}});
-        const Sql ripe = sql("m.next_mark_at < {safe}", {{"safe", occasion::safe_clock}});
+        const Sql ripe = sql("m.next_mark_at < {safe}", {{"safe", read_->clocks.safe_clock}});
         const Sql unripe = sql("{waiting} IS NOT NULL AND NOT {ripe} AND NOT {quiet}",
                                {{"waiting", waiting}, {"ripe", ripe}, {"quiet", position.quiet}});
         reached = sql("CASE WHEN {quiet} THEN {greatest} WHEN {ripe} THEN {waiting} END",
@@ -185,7 +191,8 @@ void Mark::advance(const ReadPosition& position, const Sql& window, const std::o
                                       {{"unripe", unripe}, {"column", sql(column)}, {"value", value}}));
         };
         assignments.push_back(unless_unripe("next_mark", dialect.cast(greatest, Type::text())));
-        assignments.push_back(unless_unripe("next_mark_at", dialect.utc_now()));
+        assignments.push_back(
+            unless_unripe("next_mark_at", read_->clocks.now.empty() ? dialect.utc_now() : read_->clocks.now));
     }
     assignments.push_back(
         assign("mark", dialect.cast(sql("greatest({kept}, {reached})", {{"kept", position.kept}, {"reached", reached}}),
@@ -194,7 +201,7 @@ void Mark::advance(const ReadPosition& position, const Sql& window, const std::o
     const bool by_size = read_->reading.reconcile.when == Reconcile::When::BySize;
     assignments.push_back(assign("reconciled_at", sql("CASE WHEN {doubt} IS NOT NULL AND {by_size} THEN NULL WHEN "
                                                       "{reconciled} THEN {now} ELSE m.reconciled_at END",
-                                                      {{"doubt", occasion::doubt},
+                                                      {{"doubt", read_->clocks.doubt},
                                                        {"by_size", boolean(by_size)},
                                                        {"reconciled", position.reconciling},
                                                        {"now", occasion::run_time}})));

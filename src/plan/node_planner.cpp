@@ -23,6 +23,21 @@ TableName NodePlanner::own_table(std::string_view role, std::string_view identit
     return {ledger.schema, fitted_name(fmt::format("{}_{}_{}", lower(node.name), role, mark), dialect)};
 }
 
+WantedTable NodePlanner::side_table(std::string_view role, const TableName& principal, const Columns& columns,
+                                    const Columns& index, std::string_view identity) const {
+    return {.name = own_table(role, display(principal) + std::string(identity)),
+            .columns = columns,
+            .keeping = Keeping::Disposable,
+            .drift = Drift::Convert,
+            .index = index,
+            .discards_rows = deployment.starts_empty(principal)};
+}
+
+void NodePlanner::skip(std::string reason) {
+    is_skipped = true;
+    plan.reasons = {std::move(reason)};
+}
+
 Sql NodePlanner::is_mine() const {
     return sql("node = {id}", {{"id", Sql::literal(id)}});
 }

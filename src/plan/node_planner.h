@@ -27,9 +27,16 @@ struct NodePlanner {
     // Facts that are true where the run time dated some history.
     std::vector<Sql> run_time_uses;
     bool may_use_run_time = false;
+    bool is_skipped = false;
+
+    // Leaves the node and all its objects as they are.
+    void skip(std::string reason);
 
     // A table of Tidemark's own, beside the ledger. `identity` tells it from the node's others of that role.
     [[nodiscard]] TableName own_table(std::string_view role, std::string_view identity = "") const;
+    // One whose rows mean something only beside those of `principal`, and so go when those do.
+    [[nodiscard]] WantedTable side_table(std::string_view role, const TableName& principal, const Columns& columns,
+                                         const Columns& index, std::string_view identity = "") const;
     // The ledger's rows of this node.
     [[nodiscard]] Sql is_mine() const;
 };

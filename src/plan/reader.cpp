@@ -22,8 +22,7 @@ std::optional<Sql> requested_time(const Dialect& dialect, const std::optional<st
     return time ? std::optional(dialect.timestamp(*time)) : std::nullopt;
 }
 
-Sql requested_bound(const NodePlanner& planner, const Read& read, const Sql& comparison,
-                    const std::optional<std::string>& text) {
+Sql requested_bound(const NodePlanner& planner, const Read& read, const std::optional<std::string>& text) {
     if (!text) return {};
     const auto time = requested_time(planner.dialect, text);
     const bool by_time = !read.cursor_type || read.cursor_type->is_time();
@@ -33,19 +32,20 @@ Sql requested_bound(const NodePlanner& planner, const Read& read, const Sql& com
                               : "give --batch-start and --batch-end as whole numbers");
     }
     if (!read.cursor_type) return {};
-    const Sql bound = time ? as_cursor_time(*time, *read.cursor_type)
-                           : planner.dialect.cast(Sql::literal(*text), Type::decimal(38, 0));
-    return Sql::join({cursor_of(read), comparison, bound}, " ");
+    return time ? as_cursor_time(*time, *read.cursor_type)
+                : planner.dialect.cast(Sql::literal(*text), Type::decimal(38, 0));
 }
 
 Sql requested_window(const NodePlanner& planner, const Read& read) {
-    const LoadRequest& request = planner.planning.request;
-    return all_of({requested_bound(planner, read, sql(">="), request.batch_start),
-                   requested_bound(planner, read, sql("<"), request.batch_end)});
+    const WindowEnds ends = requested_ends(planner, read);
+    const auto limit = [&](const Sql& comparison, const Sql& end) {
+        return end.empty() ? end : Sql::join({cursor_of(read), comparison, end}, " ");
+    };
+    return all_of({limit(sql(">="), ends.start), limit(sql("<"), ends.end)});
 }
 
 void read_whole(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
-    Window window{read.source.relation};
+    Window window{.rows = read.source.relation, .is_whole = true};
     if (read.windowed)
         window.redefined = planner.steps.measure("redefined", Type::boolean(), mark.is_redefined(), mark.from());
     if (read.is_costly)
@@ -58,7 +58,7 @@ void read_whole(NodePlanner& planner, const Read& read, const Mark& mark, const 
 void read_raw_window(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
     const Dialect& dialect = planner.dialect;
     const LoadRequest& request = planner.planning.request;
-    requested_window(planner, read);
+    requested_ends(planner, read);
     const Sql restarts =
         request.batch_start ? boolean(false) : any_of({mark.is_redefined(), boolean(request.full_refresh)});
     const Sql from = sql(
@@ -97,10 +97,6 @@ void read_above_mark(NodePlanner& planner, const Read& read, const Mark& mark, c
     };
 
     const bool reconciles = read.reading.reconcile.when != Reconcile::When::Never;
-    if (read.reading.reconcile.when == Reconcile::When::BySize) {
-        steps.note(occasion::doubt, fmt::format("{} is reconciled on every run while the safe clock is unknown: {{}}",
-                                                read.source.subject));
-    }
     const Reconciled reconciled =
         reconciles ? reconcile(planner, read, position, stage_window) : Reconciled{stage_window({})};
     consume({reconciled.window, position.redefined, position.reconciling});
@@ -124,6 +120,11 @@ void read_source(NodePlanner& planner, const Read& read, const std::function<voi
     } else {
         read_above_mark(planner, read, mark, consume);
     }
+}
+
+WindowEnds requested_ends(const NodePlanner& planner, const Read& read) {
+    const LoadRequest& request = planner.planning.request;
+    return {requested_bound(planner, read, request.batch_start), requested_bound(planner, read, request.batch_end)};
 }
 
 Sql batch_start(const NodePlanner& planner, const Sql& mark) {

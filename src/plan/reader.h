@@ -9,6 +9,15 @@
 // The one reader: all of a source, or the window above its watermark together with what reconciling finds.
 namespace tidemark {
 
+// The clocks of the database that a source is in, as timestamps. By default that is the warehouse.
+struct ReadClocks {
+    Sql now{};  // Empty for the engine's own.
+    Sql safe_clock = occasion::safe_clock;
+    Sql local_safe_clock{};  // In the zone of times that have none. Empty for the session's.
+    Sql doubt = occasion::doubt;
+    Sql quiet{};  // Empty asks the engine.
+};
+
 struct Read {
     const Source& source;
     const Reading& reading;
@@ -21,16 +30,26 @@ struct Read {
     // Comparable expressions. Rows that agree in them bear on each other, so reconciling reads them again together.
     std::vector<Sql> identity{};
     bool is_costly = false;  // Whether the source should be evaluated once rather than scanned again.
+    ReadClocks clocks{};
 };
 
 struct Window {
     Sql rows;                           // A relation, to be given the source's alias.
     Sql redefined = boolean(false);     // Whether the definition differs from that of the last load.
     std::optional<Fact> reconciling{};  // Set on a run that must also find the rows that are gone.
+    bool is_whole = false;              // Whether a key that it lacks is one that the source lacks.
 };
 
 // Adds the steps that find the window, then those that `consume` adds, then those that move the mark.
 void read_source(NodePlanner& planner, const Read& read, const std::function<void(const Window&)>& consume);
+
+// The ends of the command line's window, as they compare with the cursor. One that is not given is empty. Throws
+// Refusal for one that does not suit the cursor.
+struct WindowEnds {
+    Sql start;
+    Sql end;
+};
+WindowEnds requested_ends(const NodePlanner& planner, const Read& read);
 
 // The safe clock of the last complete run, as the ledger's row `mark` has it, or an end of the command line's window.
 Sql batch_start(const NodePlanner& planner, const Sql& mark);

@@ -82,17 +82,20 @@ void refuse_null_keys(NodePlanner& planner, const Contest& contest, const Sql& r
                          "leave those rows out with `where`, or give the key a value for them");
 }
 
+Fact count_contested(NodePlanner& planner, const Sql& rows, const Columns& key, const Columns& group) {
+    return planner.steps.count("contested", sql("count(*)"),
+                               sql(R"(
+        FROM (
+            SELECT 1 AS one FROM {rows} AS r GROUP BY {group} HAVING count(*) > 1 OR {null}
+        ) AS contested)",
+                                   {{"rows", rows}, {"group", listed(group)}, {"null", any_null(key)}}));
+}
+
 Fact settle(NodePlanner& planner, const Contest& contest, const Sql& rows, Survivors survivors) {
     StepBuilder& steps = planner.steps;
     const Columns group = survivors == Survivors::OnePerTime ? moment_of(contest) : contest.key;
     // One narrow pass clears the usual input, which needs none of the sorting below.
-    const Fact contested =
-        steps.count("contested", sql("count(*)"),
-                    sql(R"(
-        FROM (
-            SELECT 1 AS one FROM {rows} AS r GROUP BY {group} HAVING count(*) > 1 OR {null}
-        ) AS contested)",
-                        {{"rows", rows}, {"group", listed(group)}, {"null", any_null(contest.key)}}));
+    const Fact contested = count_contested(planner, rows, contest.key, group);
     const Fact settled = steps.new_fact();
     steps.branch(
         contested,

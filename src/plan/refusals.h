@@ -23,6 +23,9 @@ enum class Survivors { OnePerTime, NewestOfKey };
 // Refuses NULL keys and conflicts, and gives a relation of the rows that win.
 Fact settle(NodePlanner& planner, const Contest& contest, const Sql& rows, Survivors survivors);
 
+// Counts the groups of `rows` that have more than one row, or a NULL key.
+Fact count_contested(NodePlanner& planner, const Sql& rows, const Columns& key, const Columns& group);
+
 void refuse_null_keys(NodePlanner& planner, const Contest& contest, const Sql& rows);
 
 struct WipeGuard {

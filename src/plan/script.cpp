@@ -69,6 +69,12 @@ void ScriptWriter::operator()(const Stage& step) {
     facts_.set(step.rows, sql("(SELECT count(*) FROM {table})", {{"table", step.name}}));
 }
 
+void ScriptWriter::operator()(const Extract& step) {
+    const bool digests = step.what == Extract::What::Digests;
+    comment(std::string(digests ? "Digests of the source's key ranges" : "Rows of the source") + " are copied into " +
+            display(step.into) + ".");
+}
+
 void ScriptWriter::operator()(const Define& step) {
     facts_.set(step.fact, step.text);
 }

@@ -26,6 +26,7 @@ public:
 
     void operator()(const Execute& step);
     void operator()(const Stage& step);
+    void operator()(const Extract& step);
     void operator()(const Define& step);
     void operator()(const Measure& step);
     void operator()(const Refuse& step);

@@ -69,10 +69,10 @@ ResolvedTable resolve_table(NodePlanner& planner, const std::vector<std::string>
     return {own, object->node, planned == nullptr ? std::nullopt : std::optional(stand_in(planner.dialect, *planned))};
 }
 
-std::optional<Source> bind_table(NodePlanner& planner, const Located& name) {
+std::optional<Source> bind_table(NodePlanner& planner, const Located& name, const std::string& extracted_as) {
     const std::vector<std::string> parts = name_parts(name.text);
     Catalog& catalog = planner.planning.catalog;
-    const ResolvedTable table = resolve_table(planner, parts);
+    const ResolvedTable table = resolve_table(planner, extracted_as.empty() ? parts : std::vector{extracted_as});
     Source source{name.text, table.name, table.stand_in.value_or(table.name), {parts.back()}};
     if (table.node) source.input_nodes = planner.planning.graph.behind({*table.node});
     Description description = catalog.describe(sql("SELECT * FROM {table} AS t", {{"table", source.bindable}}));
@@ -178,10 +178,15 @@ bool Binder::check_reading(const Reading& reading) {
     if (!check(cursor, type.is_time() || type.is_whole_number(),
                "a timestamp, a date or an integer to serve as a cursor"))
         return false;
+    return check_lookback(*planner_, reading, type) && fits;
+}
+
+bool check_lookback(NodePlanner& planner, const Reading& reading, const Type& cursor) {
     const bool is_count = reading.lookback && reading.lookback->unit == Interval::Unit::Count;
-    if (!reading.lookback || reading.lookback->amount == 0 || is_count != type.is_time()) return fits;
-    planner_->plan.problems.error(
-        cursor.span, fmt::format("the lookback '{}' does not suit this cursor", format_interval(*reading.lookback)),
+    if (!reading.lookback || reading.lookback->amount == 0 || is_count != cursor.is_time()) return true;
+    planner.plan.problems.error(
+        reading.batch_expression->span,
+        fmt::format("the lookback '{}' does not suit this cursor", format_interval(*reading.lookback)),
         is_count ? "give it a unit, such as '3 days'" : "give a plain number for an integer cursor");
     return false;
 }

@@ -31,7 +31,7 @@ ResolvedTable resolve_table(NodePlanner& planner, const std::vector<std::string>
 std::string table_hint(NodePlanner& planner, const std::vector<std::string>& name);
 
 // The table that `name` stands for. Reports it and gives nothing if the warehouse cannot read it.
-std::optional<Source> bind_table(NodePlanner& planner, const Located& name);
+std::optional<Source> bind_table(NodePlanner& planner, const Located& name, const std::string& extracted_as = "");
 
 // A relation that has the columns and no rows.
 Sql stand_in(const Dialect& dialect, const Columns& columns);
@@ -60,6 +60,9 @@ private:
     const Source* source_;
     std::map<std::string, Type> types_;
 };
+
+// Reports a lookback that a cursor of that type cannot have, and then gives false.
+bool check_lookback(NodePlanner& planner, const Reading& reading, const Type& cursor);
 
 // The settings that are expressions. A raw window is given with sample times in it, through `storage`.
 std::vector<const Located*> expressions_of(const Reading& reading, std::optional<Located>& storage);

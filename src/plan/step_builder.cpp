@@ -40,10 +40,16 @@ Fact StepBuilder::execute(const Sql& statement) {
 
 Staged StepBuilder::stage(std::string_view name, const Sql& query, std::optional<Fact> worthwhile,
                           std::vector<Splice> splices) {
-    const Staged staged{new_fact(), new_fact()};
-    steps_.push_back(
-        {Stage{scratch_name(name, staged.table), query, staged.table, staged.rows, worthwhile, std::move(splices)}});
+    Staged staged{new_fact(), new_fact()};
+    staged.name = scratch_name(name, staged.table);
+    steps_.push_back({Stage{staged.name, query, staged.table, staged.rows, worthwhile, std::move(splices)}});
     return staged;
+}
+
+Fact StepBuilder::extract(Extract extract) {
+    const Fact rows = extract.rows = new_fact();
+    steps_.push_back({std::move(extract)});
+    return rows;
 }
 
 void StepBuilder::define(Fact fact, const Sql& text) {

@@ -13,6 +13,7 @@ namespace tidemark {
 struct Staged {
     Fact table;
     Fact rows;
+    Identifier name{};
 };
 
 // Appends steps, and numbers their facts so that all that it ever builds can share one set of them.
@@ -43,6 +44,7 @@ public:
     Fact execute(const Sql& statement);
     Staged stage(std::string_view name, const Sql& query, std::optional<Fact> worthwhile = {},
                  std::vector<Splice> splices = {});
+    Fact extract(Extract extract);
     void define(Fact fact, const Sql& text);
     Fact measure(std::string_view name, const Type& type, const Sql& expression, const Sql& from = {});
     Fact count(std::string_view name, const Sql& expression, const Sql& from = {});
@@ -57,9 +59,10 @@ public:
     // Hands over the steps so far, and starts a new list.
     Steps take();
 
-private:
+    // The steps that `body` adds, apart from the others.
     Steps collect(const Body& body);
 
+private:
     const Dialect* dialect_;
     Steps steps_;
     std::vector<Fact> tallied_;

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "project/extracted_table.h"
 #include "sql/sql.h"
 #include "sql/type.h"
 
@@ -60,6 +61,27 @@ struct Stage {
     // When this is not set, `run` copies nothing: `table` becomes the query itself.
     std::optional<Fact> worthwhile{};
     std::vector<Splice> splices{};
+};
+
+// Copies rows from outside into a table. Only `run` can do that.
+struct Extract {
+    enum class What { Rows, Digests, Files };
+
+    What what = What::Rows;
+    const ExtractedTable* table = nullptr;
+    TableName into{};
+    Columns columns{};
+    Sql file_query{};
+
+    std::string cursor{};
+    std::optional<Fact> from{};
+    std::optional<Fact> until{};
+    bool takes_null_cursors = true;
+    std::vector<std::string> key{};
+    std::optional<Fact> range_width{};
+    std::optional<Fact> ranges{};  // A relation of `_tm_range`.
+
+    Fact rows{};
 };
 
 struct Define {
@@ -116,7 +138,7 @@ struct Branch {
 };
 
 struct Step {
-    std::variant<Execute, Stage, Define, Measure, Refuse, Tally, Note, Branch> action;
+    std::variant<Execute, Stage, Extract, Define, Measure, Refuse, Tally, Note, Branch> action;
 };
 
 }  // namespace tidemark

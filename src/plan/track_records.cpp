@@ -14,13 +14,15 @@ void refuse_unforeseen_state(NodePlanner& planner, const std::vector<TrackRecord
                     {"rules", Sql::literal(record.rules)},
                     {"key", Sql::literal(record.key)}});
     });
-    planner.steps.refuse(
-        sql("table_name"),
-        sql("FROM {tracks} WHERE {mine} AND NOT {foreseen}",
-            {{"tracks", planner.ledger.tracks}, {"mine", planner.is_mine()}, {"foreseen", any_of(matches)}}),
-        fmt::format("the key or strategy of {} is not the one that this script was built for, in", planner.node.name),
-        "run `tidemark build` again, on this warehouse");
-    planner.deployment.prepare(planner.steps.take());
+    planner.deployment.prepare(planner.steps.collect([&] {
+        planner.steps.refuse(
+            sql("table_name"),
+            sql("FROM {tracks} WHERE {mine} AND NOT {foreseen}",
+                {{"tracks", planner.ledger.tracks}, {"mine", planner.is_mine()}, {"foreseen", any_of(matches)}}),
+            fmt::format("the key or strategy of {} is not the one that this script was built for, in",
+                        planner.node.name),
+            "run `tidemark build` again, on this warehouse");
+    }));
 }
 
 }  // namespace
@@ -56,12 +58,13 @@ void record_tracks(NodePlanner& planner, const std::vector<TrackRecord>& records
 
 void refuse_new_key(NodePlanner& planner, const TableName& table, const Identifier& shown, const std::string& subject,
                     const std::string& old_key, const std::string& new_key) {
-    planner.steps.refuse(
-        shown, sql("FROM {table}", {{"table", table}}),
-        fmt::format("the key of {} changed from `{}` to `{}`, which would double the stored rows, such as", subject,
-                    old_key, new_key),
-        "change the key back, or start again with --discard-history");
-    planner.deployment.prepare(planner.steps.take());
+    planner.deployment.prepare(planner.steps.collect([&] {
+        planner.steps.refuse(
+            shown, sql("FROM {table}", {{"table", table}}),
+            fmt::format("the key of {} changed from `{}` to `{}`, which would double the stored rows, such as", subject,
+                        old_key, new_key),
+            "change the key back, or start again with --discard-history");
+    }));
     planner.plan.reasons.push_back(fmt::format("is refused if it has rows, since the key of {} changed", subject));
 }
 

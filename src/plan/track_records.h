@@ -15,7 +15,7 @@ enum class Repeating { IsSafe, Harms };
 void record_tracks(NodePlanner& planner, const std::vector<TrackRecord>& records,
                    Repeating repeating = Repeating::IsSafe);
 
-// Refuses the deployment if `table` has rows, which a new key would double. It must come before the load's steps.
+// Refuses the deployment if `table` has rows, which a new key would double.
 void refuse_new_key(NodePlanner& planner, const TableName& table, const Identifier& shown, const std::string& subject,
                     const std::string& old_key, const std::string& new_key);
 

@@ -80,6 +80,7 @@ struct Block {
     std::vector<std::string> tags;
     Tests tests;
     std::variant<SqlModel, WarehouseTable, ExtractedTable> content;
+    std::string definition{};  // Its settings and query as one text, without what cannot bear on its rows.
 };
 
 }  // namespace tidemark

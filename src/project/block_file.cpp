@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "project/block_syntax.h"
@@ -41,12 +42,32 @@ void add_tests(const Settings& settings, Tests& tests) {
     }
 }
 
+std::string spelled_out(const YamlNode& node) {
+    std::string text = std::to_string(node.scalar.text.size()) + ":" + node.scalar.text;
+    for (const Yaml& item : node.items) text += "[" + spelled_out(*item) + "]";
+    for (const YamlNode::Entry& entry : node.entries)
+        text += "{" + entry.key.text + " " + spelled_out(*entry.value) + "}";
+    return text;
+}
+
+std::string definition_of(const WrittenBlock& written) {
+    static const std::set<std::string> idle{"allow_shrink", "batch_size", "definition", "description", "name", "tags"};
+    std::string text = written.query ? written.query->text : "";
+    if (!written.settings) return text;
+    for (const YamlNode::Entry& entry : written.settings->entries) {
+        if (!idle.contains(lower(entry.key.text)))
+            text += "\n" + lower(entry.key.text) + " " + spelled_out(*entry.value);
+    }
+    return text;
+}
+
 std::optional<Block> read_block(WrittenBlock& written, const Connections& connections, Diagnostics& diagnostics) {
     const bool is_table = written.layer == Layer::Base;
     if (!written.has_readable_settings) return std::nullopt;
     const std::size_t errors = diagnostics.error_count();
     const Settings settings(written.settings, is_table ? defined_table_shape() : sql_model_shape(), diagnostics);
     Block block;
+    block.definition = definition_of(written);
     block.name = written.name;
     block.layer = written.layer;
     block.description = settings.description();

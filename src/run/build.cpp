@@ -51,6 +51,11 @@ Scripts build_scripts(const Workspace& workspace, Diagnostics& diagnostics) {
         setup.comment(node.name);
         setup.steps(plan.deploy);
         setup.steps(plan.index);
+        if (std::holds_alternative<ExtractedNode>(node.content) && !node.is_view()) {
+            diagnostics.warning(node.span, fmt::format("no script can extract '{}'", node.name),
+                                fmt::format("load it with `tidemark run {}` before the scripts", node.name));
+            return;
+        }
         const bool loads_nothing =
             std::holds_alternative<WarehouseTableNode>(node.content) && node.block->tests.empty();
         if (node.is_hidden() || loads_nothing) return;

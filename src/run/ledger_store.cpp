@@ -55,6 +55,8 @@ LedgerState read_ledger(Connection& connection, const LedgerTables& tables, cons
     for (const Row& row : read("SELECT node, source, definition, mark FROM {table} ORDER BY source", tables.marks)) {
         state.nodes[*row[0]].marks.push_back({*row[1], row[2].value_or(""), row[3]});
     }
+    for (const Row& row : read("SELECT node, path, stamp FROM {table}", tables.files))
+        state.nodes[*row[0]].files.push_back({*row[1], *row[2]});
     return state;
 }
 

@@ -6,21 +6,22 @@
 #include <utility>
 
 #include "base/text.h"
-#include "run/step_runner.h"
 
 namespace tidemark {
 namespace {
 
 class Attempt {
 public:
-    Attempt(const LoadPlan& plan, Connection& connection, const Dialect& dialect, const Clocks& clocks)
-        : plan_(plan), connection_(connection), dialect_(dialect), clocks_(clocks) {}
+    Attempt(const LoadPlan& plan, const Workbench& bench) : plan_(plan), bench_(bench) {}
 
     NodeResult make(Work work) {
         NodeResult result{.outcome = Outcome::Failed, .problems = plan_.problems.sorted()};
         try {
             if (work == Work::Load) commit({&plan_.announce});
             if (!plan_.problems.has_errors()) return succeed(work, std::move(result));
+        } catch (const SourceLost&) {
+            roll_back();
+            throw;
         } catch (const DatabaseError& error) {
             result.reason = error.what();
             roll_back();
@@ -48,10 +49,10 @@ private:
     }
 
     StepRunner commit(const std::vector<const Steps*>& parts, const std::vector<Sql>& pinned = {}) {
-        StepRunner runner(connection_, dialect_, clocks_);
+        StepRunner runner(bench_);
         if (std::all_of(parts.begin(), parts.end(), [](const Steps* steps) { return steps->empty(); })) return runner;
         in_transaction_ = true;
-        runner.run(dialect_.begin_load(pinned));
+        runner.run(bench_.dialect.begin_load(pinned));
         for (const Steps* steps : parts) runner.run(*steps);
         runner.drop_scratch();
         runner.run({sql("COMMIT")});
@@ -71,14 +72,14 @@ private:
     }
 
     void roll_back() {
-        if (std::exchange(in_transaction_, false)) quietly([&] { connection_.execute(sql("ROLLBACK")); });
+        if (std::exchange(in_transaction_, false)) quietly([&] { bench_.connection.execute(sql("ROLLBACK")); });
     }
 
     // An engine names the value that it could not compute, but not the column that it was meant for.
     void blame(NodeResult& result) {
         for (const Probe& probe : plan_.probes) {
             try {
-                StepRunner(connection_, dialect_, clocks_).run({probe.query});
+                StepRunner(bench_).run({probe.query});
             } catch (const DatabaseError& own) {
                 if (!own.is_about_a_value()) return;
                 result.problems.push_back({Diagnostic::Severity::Error, probe.place(own.offset()),
@@ -98,17 +99,14 @@ private:
     }
 
     const LoadPlan& plan_;
-    Connection& connection_;
-    const Dialect& dialect_;
-    const Clocks& clocks_;
+    const Workbench& bench_;
     bool in_transaction_ = false;
 };
 
 }  // namespace
 
-NodeResult carry_out(const LoadPlan& plan, Work work, Connection& connection, const Dialect& dialect,
-                     const Clocks& clocks) {
-    return Attempt(plan, connection, dialect, clocks).make(work);
+NodeResult carry_out(const LoadPlan& plan, Work work, const Workbench& bench) {
+    return Attempt(plan, bench).make(work);
 }
 
 }  // namespace tidemark

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "plan/load_plan.h"
-#include "run/clocks.h"
+#include "run/step_runner.h"
 
 namespace tidemark {
 
@@ -25,7 +25,7 @@ struct NodeResult {
 enum class Work { Deploy, Load };
 
 // Carries out a plan, all or nothing. It reports a failure in the result, and leaves no transaction open.
-NodeResult carry_out(const LoadPlan& plan, Work work, Connection& connection, const Dialect& dialect,
-                     const Clocks& clocks);
+// Only SourceLost is thrown, since trying again needs a new plan.
+NodeResult carry_out(const LoadPlan& plan, Work work, const Workbench& bench);
 
 }  // namespace tidemark

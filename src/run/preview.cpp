@@ -16,7 +16,9 @@ void preview(const Workspace& workspace, const Dialect& dialect, const Selection
     const Inventory inventory(sessions.of(0), dialect, settings);
     const LedgerState ledger = read_ledger(sessions.of(0), LedgerTables({settings.metadata_schema}), inventory);
     const std::vector<Node>& nodes = workspace.graph.nodes;
+    const auto extractor = workspace.extractor(selection);
     PlannedObjects planned;
+    std::vector<std::optional<std::string>> lost(nodes.size());
     std::vector<std::optional<LoadPlan>> plans(nodes.size());
 
     schedule(workspace.graph, selection.included, sessions.count(), [&](std::size_t at, std::size_t worker) {
@@ -27,17 +29,23 @@ void preview(const Workspace& workspace, const Dialect& dialect, const Selection
             return;
         try {
             LiveCatalog catalog(sessions.of(worker), dialect, inventory, &planned);
-            plans[at] =
-                plan_load(nodes[at], {workspace.project, workspace.graph, dialect, ledger, options.request, catalog},
-                          options.discard_history && selection.named[at]);
+            plans[at] = plan_load(
+                nodes[at], {workspace.project, workspace.graph, dialect, ledger, options.request, catalog, *extractor},
+                options.discard_history && selection.named[at]);
             planned.add(*plans[at]);
             if (!options.keeps_steps)
                 plans[at] = LoadPlan{std::move(plans[at]->problems), std::move(plans[at]->reasons)};
+        } catch (const SourceLost& failure) {
+            lost[at] = failure.what();
         } catch (const Failure& failure) {
             plans[at].emplace().problems.error(nodes[at].span, failure.what());
         }
     });
     for (std::size_t at = 0; at < nodes.size(); ++at) {
+        if (lost[at] && !options.goes_on_without_sources) throw Failure(*lost[at]);
+        if (lost[at])
+            plans[at].emplace().problems.warning(nodes[at].span,
+                                                 "this table, and what reads it, were not checked: " + *lost[at]);
         if (plans[at]) take(nodes[at], *plans[at]);
     }
 }

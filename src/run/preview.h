@@ -13,7 +13,8 @@ struct PreviewOptions {
     LoadRequest request{};
     bool discard_history = false;
     std::chrono::milliseconds patience{0};
-    bool keeps_steps = true;  // Otherwise a plan has only its problems and reasons.
+    bool goes_on_without_sources = false;  // A source that cannot be reached is then a warning.
+    bool keeps_steps = true;               // Otherwise a plan has only its problems and reasons.
 };
 
 // Plans the selected nodes in order without writing anything, each as if those before it had been deployed. A node

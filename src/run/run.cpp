@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <thread>
 
 #include "run/ledger_store.h"
 #include "run/live_catalog.h"
@@ -78,7 +79,16 @@ private:
 
     NodeResult load_unless_blocked(std::size_t at, std::size_t worker) {
         if (auto skipped = blocked(workspace_.graph.nodes[at])) return *skipped;
-        return load(at, worker, options_.work);
+        constexpr int attempts = 4;
+        std::chrono::milliseconds pause{250};
+        for (int attempt = 1;; ++attempt, pause *= 2) {
+            try {
+                return load(at, worker, options_.work);
+            } catch (const SourceLost& lost) {
+                if (attempt == attempts) throw Failure(fmt::format("{} (tried {} times)", lost.what(), attempts));
+            }
+            std::this_thread::sleep_for(pause);
+        }
     }
 
     // The joined view is made once all its entities have their views, even if a load of one was refused.
@@ -104,13 +114,14 @@ private:
     NodeResult load(std::size_t at, std::size_t worker, Work work) {
         Connection& session = sessions_.of(worker);
         LiveCatalog catalog(session, *dialect_, *inventory_);
-        const Planning planning{workspace_.project, workspace_.graph, *dialect_, ledger_, options_.request, catalog};
+        const Planning planning{workspace_.project, workspace_.graph, *dialect_,  ledger_,
+                                options_.request,   catalog,          *extractor_};
         const LoadPlan plan =
             plan_load(workspace_.graph.nodes[at], planning, options_.discard_history && selection_.named[at]);
         // Two nodes that both take down a view which reads them would wait for each other.
         std::unique_lock alone(restructuring_, std::defer_lock);
         if (plan.suspends_views) alone.lock();
-        return carry_out(plan, work, session, *dialect_, clocks_);
+        return carry_out(plan, work, {session, *dialect_, clocks_, *extractor_});
     }
 
     const Workspace& workspace_;
@@ -119,6 +130,7 @@ private:
     const NodeListener& listener_;
     std::unique_ptr<Dialect> dialect_;
     Sessions sessions_;
+    std::unique_ptr<Extractor> extractor_ = workspace_.extractor(selection_);
     std::vector<NodeResult> results_;
     Clocks clocks_;
     std::optional<Inventory> inventory_;

@@ -8,8 +8,9 @@
 
 namespace tidemark {
 
-StepRunner::StepRunner(Connection& connection, const Dialect& dialect, const Clocks& clocks)
-    : connection_(&connection), dialect_(&dialect) {
+StepRunner::StepRunner(const Workbench& bench)
+    : connection_(&bench.connection), dialect_(&bench.dialect), extractor_(&bench.extractor) {
+    const Clocks& clocks = bench.clocks;
     set_value(occasion::run_time, format_timestamp(clocks.run_time), Type::timestamp());
     set_value(occasion::clock, format_timestamp(clocks.clock), Type::timestamp());
     set_value(occasion::safe_clock, format_timestamp(clocks.safe_clock), Type::timestamp());
@@ -64,6 +65,30 @@ void StepRunner::operator()(const Stage& step) {
     if (rows > 0) run({dialect_->analyze(step.name, {})});
     facts_.set(step.table, step.name);
     set_count(step.rows, rows);
+}
+
+void StepRunner::operator()(const Extract& step) {
+    const auto value_of = [&](const std::optional<Fact>& fact) {
+        return fact && is_set(*fact) ? Value(values_.at(fact->slot)) : Value();
+    };
+    RowFilter filter{step.cursor,
+                     value_of(step.from),
+                     value_of(step.until),
+                     step.takes_null_cursors,
+                     step.key,
+                     std::stoll(value_of(step.range_width).value_or("1"))};
+    if (step.ranges) {
+        const Sql listing = sql("SELECT _tm_range FROM {ranges} AS r ORDER BY 1", {{"ranges", *step.ranges}});
+        for (const Row& row : connection_->query(facts_.fill(listing)).rows)
+            filter.ranges.push_back(std::stoll(*row[0]));
+    }
+    const Destination destination{*connection_, step.into, step.columns};
+    const Copied copied = step.what == Extract::What::Rows ? extractor_->copy_rows(*step.table, filter, destination)
+                          : step.what == Extract::What::Digests
+                              ? extractor_->copy_digests(*step.table, filter, destination)
+                              : extractor_->copy_files(*step.table, step.file_query, destination);
+    set_count(step.rows, copied.rows);
+    notes_.insert(notes_.end(), copied.notes.begin(), copied.notes.end());
 }
 
 void StepRunner::operator()(const Define& step) {

@@ -4,17 +4,25 @@
 #include <string>
 #include <vector>
 
-#include "engine/connection.h"
+#include "extract/extractor.h"
 #include "plan/steps.h"
 #include "run/clocks.h"
 #include "sql/dialect.h"
 
 namespace tidemark {
 
+// What one worker runs steps with.
+struct Workbench {
+    Connection& connection;
+    const Dialect& dialect;
+    const Clocks& clocks;
+    Extractor& extractor;
+};
+
 // Carries out one plan's steps, with every fact as a literal. A refusal is thrown as a Failure.
 class StepRunner {
 public:
-    StepRunner(Connection& connection, const Dialect& dialect, const Clocks& clocks);
+    explicit StepRunner(const Workbench& bench);
 
     void run(const Steps& steps);
     void run(const std::vector<Sql>& statements);
@@ -25,6 +33,7 @@ public:
 
     void operator()(const Execute& step);
     void operator()(const Stage& step);
+    void operator()(const Extract& step);
     void operator()(const Define& step);
     void operator()(const Measure& step);
     void operator()(const Refuse& step);
@@ -39,6 +48,7 @@ private:
 
     Connection* connection_;
     const Dialect* dialect_;
+    Extractor* extractor_;
     Facts facts_;
     std::map<int, std::string> values_;  // Of the facts that are set.
     std::vector<Identifier> scratch_;

@@ -3,6 +3,29 @@
 #include <set>
 
 namespace tidemark {
+namespace {
+
+std::vector<const ExtractedTable*> extracted_tables(const Graph& graph, const Selection& selection) {
+    std::vector<const ExtractedTable*> tables;
+    for (std::size_t at = 0; at < graph.nodes.size(); ++at) {
+        const auto* extracted = std::get_if<ExtractedNode>(&graph.nodes[at].content);
+        if (extracted != nullptr && selection.included[at]) tables.push_back(extracted->table);
+    }
+    return tables;
+}
+
+}  // namespace
+
+std::unique_ptr<Extractor> Workspace::extractor(const Selection& selection) const {
+    return open_extractor(project.warehouse, extracted_tables(graph, selection));
+}
+
+void Workspace::check_sources(const Selection& selection, Diagnostics& diagnostics) const {
+    for (const ExtractedTable* table : extracted_tables(graph, selection)) {
+        if (const auto* database = std::get_if<DatabaseOrigin>(&table->origin))
+            diagnostics.add(database->connection->problems);
+    }
+}
 
 std::unique_ptr<Dialect> Workspace::dialect(Runner runner) const {
     if (std::holds_alternative<DuckDbSettings>(project.warehouse.database)) return duckdb_dialect(runner);

@@ -4,7 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "graph/graph.h"
+#include "extract/extractor.h"
+#include "graph/selection.h"
 #include "sql/dialect.h"
 
 namespace tidemark {
@@ -15,6 +16,9 @@ struct Workspace {
     Graph graph;
 
     [[nodiscard]] std::unique_ptr<Dialect> dialect(Runner runner) const;
+    [[nodiscard]] std::unique_ptr<Extractor> extractor(const Selection& selection) const;
+    // Adds the mistakes in the source connections that the selection uses.
+    void check_sources(const Selection& selection, Diagnostics& diagnostics) const;
     // The ledger's schema, and those that the nodes need.
     [[nodiscard]] std::vector<Identifier> schemas() const;
 };

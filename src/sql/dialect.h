@@ -22,6 +22,7 @@ struct Traits {
     bool updates_in_place = false;   // Otherwise a wide row changes faster by DELETE and INSERT.
     bool has_ignore_nulls = false;
     bool compares_every_type = false;
+    bool reads_files = false;
     // Its client goes on after an error, even inside a transaction, but for the statements that it reads as one batch.
     bool client_needs_one_batch = false;
 };

@@ -57,6 +57,7 @@ public:
         return {.names_ignore_case = true,
                 .has_ignore_nulls = true,
                 .compares_every_type = true,
+                .reads_files = true,
                 .client_needs_one_batch = true};
     }
 

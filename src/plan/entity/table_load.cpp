@@ -88,7 +88,7 @@ std::string mark_name(const Entity& entity, const MappedTable& table) {
 
 std::optional<std::vector<Columns>> plan_table_load(NodePlanner& planner, const Entity& entity,
                                                     const MappedTable& table, const std::vector<const Track*>& tracks) {
-    const std::optional<Source> source = bind_table(planner, table.table);
+    const std::optional<Source> source = bind_table(planner, table.table, table.extracted_as);
     if (!source) return {};
     Binder binder(planner, *source);
     std::optional<Located> window_condition;

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "plan/entity/tracks.h"
-#include "plan/history/history.h"
 #include "plan/source.h"
+#include "plan/writers/history/history.h"
 #include "sql/conversion.h"
 
 namespace tidemark {

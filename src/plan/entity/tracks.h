@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "plan/history/versions.h"
 #include "plan/node_planner.h"
+#include "plan/writers/history/versions.h"
 
 namespace tidemark {
 

@@ -10,7 +10,7 @@
 namespace tidemark {
 namespace {
 
-void append_by_key(NodePlanner& planner, const ModelInput& input, const ModelTarget& target, const Sql& rows) {
+void append_by_key(NodePlanner& planner, const ModelInput& input, const Target& target, const Sql& rows) {
     const auto tie = tie_breaker_of(input.reading, {});
     const Contest contest{.subject = "its query",
                           .key = target.key,
@@ -54,7 +54,7 @@ Sql surplus(const Dialect& dialect, const Columns& columns, const Sql& rows, con
 
 // Once the query has a new column, none of its rows equals a stored one, and all would be added again. So stored rows
 // that equal the query's but for columns that are NULL throughout make way for them.
-void make_way_for_new_columns(NodePlanner& planner, const ModelTarget& target, const Sql& rows) {
+void make_way_for_new_columns(NodePlanner& planner, const Target& target, const Sql& rows) {
     StepBuilder& steps = planner.steps;
     StepBuilder::Measurement filled(steps);
     std::vector<Sql> masked;
@@ -88,7 +88,7 @@ void make_way_for_new_columns(NodePlanner& planner, const ModelTarget& target, c
     });
 }
 
-void append_whole_rows(NodePlanner& planner, const ModelInput& input, const ModelTarget& target, const Window& window,
+void append_whole_rows(NodePlanner& planner, const ModelInput& input, const Target& target, const Window& window,
                        const std::optional<Type>& cursor_type) {
     StepBuilder& steps = planner.steps;
     const Sql typed = target.typed(window.rows, input.source.alias);
@@ -122,8 +122,8 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
     const std::optional<Binder> binder = input.bind(planner);
     if (planner.plan.problems.has_errors()) return;
 
-    const ModelTarget target =
-        deploy_target(planner, input, {Storing::Append, key, {}, key.empty() ? input.cursor_column() : key});
+    const Target target = deploy_target(planner, input.source.columns,
+                                        {Storing::Append, key, {}, key.empty() ? input.cursor_column() : key});
     const Read read = input.read(planner, *binder, key);
     read_source(planner, read, [&](const Window& window) {
         key.empty() ? append_whole_rows(planner, input, target, window, read.cursor_type)

@@ -159,7 +159,9 @@ std::optional<Column> named_column(NodePlanner& planner, const Columns& columns,
     const std::string& wanted = parts.size() == 1 ? parts.front() : name.text;
     if (const Column* column = find_column(columns, wanted)) return *column;
     const std::string hint = did_you_mean(wanted, column_names(columns));
-    planner.plan.problems.error(name.span, fmt::format("{} '{}' is not a column of the query", role, name.text),
+    planner.plan.problems.error(name.span,
+                                fmt::format("{} '{}' is not a column of the {}", role, name.text,
+                                            planner.node.layer() == Layer::Base ? "table" : "query"),
                                 hint.empty() ? "its columns are " + join(column_names(columns), ", ") : hint);
     return {};
 }

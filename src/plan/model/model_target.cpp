@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "plan/columns.h"
 #include "plan/track_records.h"
-#include "sql/conversion.h"
+
 #include "sql/expression.h"
 
 #include "plan/published_name.h"
@@ -18,15 +18,20 @@ namespace tidemark {
 namespace {
 
 std::string name_of(Storing storing) {
-    constexpr std::array names{"table", "append", "merge", "partitions", "temporal"};
+    constexpr std::array names{"table", "append", "merge", "partitions", "temporal", "changes", "snapshots"};
     return names.at(static_cast<std::size_t>(storing));
 }
 
 TrackRecord record_of(const TableName& table, const WantedTarget& wanted) {
     std::vector<std::string> key = column_names(wanted.key);
     std::sort(key.begin(), key.end());
-    return {table, "", name_of(wanted.storing), lower(join(key, ", ")), lower(join(column_names(wanted.period), ", ")),
+    return {table, "", name_of(wanted.storing), lower(join(key, ", ")), lower(join(column_names(wanted.added), ", ")),
             {}};
+}
+
+bool holds_history(const TrackRecord& record) {
+    return record.rules == name_of(Storing::History) || record.rules == name_of(Storing::Changes) ||
+           record.rules == name_of(Storing::Snapshots);
 }
 
 bool goes_by_key(const TrackRecord& record) {
@@ -36,17 +41,16 @@ bool goes_by_key(const TrackRecord& record) {
 // Gives whether the stored rows must go: those of another strategy are no history, and those that were never kept by
 // key can be had again.
 bool check_change(NodePlanner& planner, const TrackRecord& before, const TrackRecord& now, const TableName& table) {
-    const std::string history = name_of(Storing::History);
-    if (before.rules == history && now.rules != history) {
+    if (holds_history(before) && now.rules != before.rules) {
         throw Refusal(fmt::format("{} holds history, which another strategy would lose", display(table)),
-                      "keep `temporal`, or run this node with --discard-history");
+                      fmt::format("keep `{}`, or run this node with --discard-history", before.rules));
     }
-    if (before.rules == history && before.field != now.field) {
+    if (holds_history(before) && before.field != now.field) {
         throw Refusal(
             fmt::format("the periods of {} are stored as {}, and not as {}", display(table), before.field, now.field),
             "change valid_from_col and valid_to_col back, or run this node with --discard-history");
     }
-    if (before.rules != history && now.rules == history) return true;
+    if (!holds_history(before) && holds_history(now)) return true;
     if (goes_by_key(before) && goes_by_key(now) && before.key != now.key) {
         const Columns stored = stored_columns(table, planner.planning.catalog);
         const Column* shown = find_column(stored, split(before.key, ',').front());
@@ -57,7 +61,7 @@ bool check_change(NodePlanner& planner, const TrackRecord& before, const TrackRe
 }
 
 // Rows that were stored without regard to a key may break it. The query still has them, so they can go.
-void drop_rows_without_one_key(NodePlanner& planner, const ModelTarget& target) {
+void drop_rows_without_one_key(NodePlanner& planner, const Target& target) {
     const Sql repeated = sql("(SELECT {key} FROM {table} GROUP BY {key} HAVING count(*) > 1)",
                              {{"key", listed(target.key)}, {"table", target.name}});
     planner.deployment.record(delete_matching(target.name, repeated, same_key(target.key, sql("t"), sql("r"))));
@@ -105,61 +109,32 @@ Sql ModelInput::whole(NodePlanner& planner) const {
     return is_costly ? planner.steps.stage("result", query).table : source.relation;
 }
 
-Columns ModelTarget::stored(const Columns& some) const {
-    Columns found;
-    for (const Column& column : some) found.push_back(*find_column(columns, column.name.name));
-    return found;
-}
-
-Sql ModelTarget::typed(const Sql& rows, const Identifier& alias, const Sql& further) const {
-    return subquery(sql("SELECT {items}\nFROM {rows} AS {alias}",
-                        {{"items", commas({conversions, further})}, {"rows", rows}, {"alias", alias}}));
-}
-
 TableName target_name(const NodePlanner& planner) {
     return published_name(planner.planning, lower(planner.node.name));
 }
 
-ModelTarget deploy_target(NodePlanner& planner, const ModelInput& input, const WantedTarget& wanted) {
+Target deploy_target(NodePlanner& planner, const Columns& columns, const WantedTarget& wanted) {
     const TableName name = target_name(planner);
     const TrackRecord now = record_of(name, wanted);
     const bool was_stored = !planner.record.tracks.empty() && planner.deployment.has_table(name);
     const TrackRecord& before = was_stored ? planner.record.tracks.front() : now;
-    WantedTable table{.name = name,
-                      .columns = input.source.columns + wanted.period,
-                      .keeping = wanted.storing == Storing::History ? Keeping::Durable : Keeping::Disposable,
-                      .drift = wanted.storing == Storing::Replace ? Drift::Replace : Drift::Widen,
-                      .index = wanted.index,
-                      .last = wanted.period,
-                      .discards_rows = check_change(planner, before, now, name)};
-    ModelTarget target{.name = name, .shape = planner.deployment.table(table)};
+    const WantedTable table{
+        .name = name,
+        .columns = columns + wanted.added,
+        .keeping = holds_history(now) ? Keeping::Durable : Keeping::Disposable,
+        .drift = wanted.storing == Storing::Replace || wanted.is_reloaded ? Drift::Replace : Drift::Widen,
+        .index = wanted.index,
+        .last = wanted.storing == Storing::History ? wanted.added : Columns{},
+        .excluded = wanted.excluded,
+        .discards_rows = check_change(planner, before, now, name)};
+    Target target = deploy_table(planner, table, columns, wanted.key);
     record_tracks(planner, {now}, table.discards_rows ? Repeating::Harms : Repeating::IsSafe);
-
-    std::vector<Sql> items;
-    for (std::size_t at = 0; at < input.source.columns.size(); ++at) {
-        const Column& read = input.source.columns[at];
-        const Column& stored = target.columns.emplace_back(target.shape.wanted[at]);
-        items.push_back(
-            aliased(convert(planner.dialect, read.name, read.type, stored.type, read.name.name), stored.name));
-    }
-    target.conversions = commas(items);
-    target.key = target.stored(wanted.key);
     if (!goes_by_key(before) && !target.key.empty()) drop_rows_without_one_key(planner, target);
     return target;
 }
 
 void forget_strategy(NodePlanner& planner) {
     record_tracks(planner, {});
-}
-
-Columns without(Columns columns, const Columns& unwanted) {
-    std::erase_if(columns, [&](const Column& column) { return find_column(unwanted, column.name.name) != nullptr; });
-    return columns;
-}
-
-void insert_rows(NodePlanner& planner, const ModelTarget& target, const Sql& rows) {
-    const Sql query = sql("SELECT {columns}\nFROM {rows} AS r", {{"columns", listed(target.columns)}, {"rows", rows}});
-    planner.steps.tally(&RowCounts::inserted, planner.steps.execute(insert_into(target.name, target.columns, query)));
 }
 
 }  // namespace tidemark

@@ -6,6 +6,7 @@
 #include "plan/leaders.h"
 #include "plan/reader.h"
 #include "plan/refusals.h"
+#include "plan/writers/target.h"
 
 // What the strategies that store rows have in common.
 namespace tidemark {
@@ -29,39 +30,23 @@ struct ModelInput {
     [[nodiscard]] Sql whole(NodePlanner& planner) const;
 };
 
-enum class Storing { Replace, Append, Merge, Partitions, History };
+enum class Storing { Replace, Append, Merge, Partitions, History, Changes, Snapshots };
 
 struct WantedTarget {
     Storing storing = Storing::Replace;
     Columns key{};
-    Columns period{};  // A history's own columns, after the query's.
+    Columns added{};  // The strategy's own columns, after those that are read.
     Columns index{};
-};
-
-struct ModelTarget {
-    TableName name;
-    Columns columns;  // The query's, with the names and types that the table has for them.
-    Columns key;
-    TableShape shape;
-    Sql conversions;  // The items that make `columns` of a row of the query.
-
-    // The stored forms of some of the query's columns.
-    [[nodiscard]] Columns stored(const Columns& some) const;
-    // `rows` of the query in their stored types, followed by any further items.
-    [[nodiscard]] Sql typed(const Sql& rows, const Identifier& alias, const Sql& further = {}) const;
+    std::vector<std::string> excluded{};
+    bool is_reloaded = false;  // Whether every load gives all rows, so that the table can take new columns as they are.
 };
 
 TableName target_name(const NodePlanner& planner);
 
 // Deploys the table. Refuses a changed key, and a change of strategy that would lose history.
-ModelTarget deploy_target(NodePlanner& planner, const ModelInput& input, const WantedTarget& wanted);
+Target deploy_target(NodePlanner& planner, const Columns& columns, const WantedTarget& wanted);
 
 // For a node that stores no rows any more.
 void forget_strategy(NodePlanner& planner);
-
-Columns without(Columns columns, const Columns& unwanted);
-
-// Inserts a relation of typed rows, and counts them.
-void insert_rows(NodePlanner& planner, const ModelTarget& target, const Sql& rows);
 
 }  // namespace tidemark

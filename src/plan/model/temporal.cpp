@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "plan/columns.h"
-#include "plan/history/history.h"
 #include "plan/model/bound_query.h"
 #include "plan/model/strategies.h"
 #include "plan/model/tests.h"
 #include "plan/row_rules.h"
+#include "plan/writers/history/history.h"
 #include "sql/expression.h"
 #include "sql/tokens.h"
 
@@ -53,8 +53,8 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
     if (planner.plan.problems.has_errors()) return;
 
     time = row_time(time, reading, source, *binder);
-    const ModelTarget target =
-        deploy_target(planner, input, {Storing::History, key, period, key + Columns{period.front()}});
+    const Target target =
+        deploy_target(planner, input.source.columns, {Storing::History, key, period, key + Columns{period.front()}});
     const Columns& stored = target.shape.wanted;
     History history{.versions = {.table = target.name,
                                  .key = target.key,

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "plan/history/history.h"
+#include "plan/writers/history/history.h"
 
 namespace tidemark {
 

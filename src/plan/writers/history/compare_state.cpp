@@ -1,9 +1,9 @@
-#include "plan/history/compare_state.h"
+#include "plan/writers/history/compare_state.h"
 
 #include "plan/columns.h"
-#include "plan/history/version_writes.h"
 #include "plan/row_columns.h"
 #include "plan/suspects.h"
+#include "plan/writers/history/version_writes.h"
 
 namespace tidemark {
 namespace {
@@ -17,8 +17,9 @@ class LoneDeletions {
 public:
     LoneDeletions(NodePlanner& planner, const History& history) : planner_(&planner), versions_(&history.versions) {
         if (!history.has_deletion_rows || versions_->is_hidden) return;
-        table_ = planner.own_table("deletions", display(versions_->table));
-        planner.deployment.table({*table_, columns(), Keeping::Disposable, Drift::Convert, versions_->key});
+        const WantedTable table = planner.side_table("deletions", versions_->table, columns(), versions_->key);
+        planner.deployment.table(table);
+        table_ = table.name;
     }
 
     // A relation of the versions, with these deletions as periods of no length.

@@ -1,8 +1,8 @@
-#include "plan/history/history.h"
+#include "plan/writers/history/history.h"
 
-#include "plan/history/compare_state.h"
-#include "plan/history/copies.h"
-#include "plan/history/place_log.h"
+#include "plan/writers/history/compare_state.h"
+#include "plan/writers/history/copies.h"
+#include "plan/writers/history/place_log.h"
 
 namespace tidemark {
 

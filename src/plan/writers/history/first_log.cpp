@@ -1,9 +1,9 @@
-#include "plan/history/first_log.h"
+#include "plan/writers/history/first_log.h"
 
 #include "plan/columns.h"
-#include "plan/history/timelines.h"
-#include "plan/history/version_writes.h"
 #include "plan/row_columns.h"
+#include "plan/writers/history/timelines.h"
+#include "plan/writers/history/version_writes.h"
 
 namespace tidemark {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "plan/history/history.h"
+#include "plan/writers/history/history.h"
 
 // Puts entries at their own times, however late, and works out the versions of the timelines that they touch.
 namespace tidemark {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "plan/history/history.h"
+#include "plan/writers/history/history.h"
 
 namespace tidemark {
 

@@ -1,8 +1,8 @@
-#include "plan/history/copies.h"
+#include "plan/writers/history/copies.h"
 
 #include "plan/columns.h"
-#include "plan/history/presence.h"
-#include "plan/history/timelines.h"
+#include "plan/writers/history/presence.h"
+#include "plan/writers/history/timelines.h"
 
 // Where a key's presence in the copies is its history, that is all there is to store. Otherwise the presence goes to
 // a table of its own, and the FULL rule is replayed over it for the keys that changed.
@@ -16,7 +16,7 @@ Columns row_facts() {
 History presence_of(NodePlanner& planner, const History& history) {
     History presence = history;
     Versions& versions = presence.versions;
-    versions.table = planner.own_table("presence", display(history.versions.table));
+
     versions.values = versions.values + row_facts();
     versions.valid_from.name = {"_tm_from"};
     versions.valid_to.name = {"_tm_to"};
@@ -25,8 +25,10 @@ History presence_of(NodePlanner& planner, const History& history) {
     versions.counts_as_written = false;
     presence.has_deletion_rows = false;
     presence.guard.allow_shrink = true;
-    planner.deployment.table({versions.table, versions.edited().columns, Keeping::Durable, Drift::Convert,
-                              versions.key + Columns{versions.valid_from}});
+    const WantedTable table =
+        planner.side_table("presence", versions.table, versions.edited().columns, versions.edited().identity);
+    planner.deployment.table(table);
+    versions.table = table.name;
     return presence;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/history/history.h"
+#include "plan/writers/history/history.h"
 
 namespace tidemark {
 

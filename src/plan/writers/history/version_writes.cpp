@@ -1,4 +1,4 @@
-#include "plan/history/version_writes.h"
+#include "plan/writers/history/version_writes.h"
 
 #include "plan/columns.h"
 

@@ -1,11 +1,11 @@
-#include "plan/history/place_log.h"
+#include "plan/writers/history/place_log.h"
 
 #include "plan/columns.h"
-#include "plan/history/first_log.h"
-#include "plan/history/timelines.h"
-#include "plan/history/version_writes.h"
 #include "plan/row_columns.h"
 #include "plan/suspects.h"
+#include "plan/writers/history/first_log.h"
+#include "plan/writers/history/timelines.h"
+#include "plan/writers/history/version_writes.h"
 
 namespace tidemark {
 namespace {
@@ -115,9 +115,10 @@ void replace_stored(NodePlanner& planner, const History& history, const Sql& row
 
 void place_log(NodePlanner& planner, const History& history, const Sql& rows) {
     const Versions& versions = history.versions;
-    const TableName repeats = planner.own_table("repeats", display(versions.table));
-    planner.deployment.table({repeats, versions.entry_columns(), Keeping::Disposable, Drift::Convert,
-                              versions.key + Columns{time_column()}});
+    const WantedTable table =
+        planner.side_table("repeats", versions.table, versions.entry_columns(), versions.key + Columns{time_column()});
+    planner.deployment.table(table);
+    const TableName& repeats = table.name;
     const Fact stored =
         planner.steps.measure("stored", Type::boolean(),
                               sql("EXISTS (SELECT 1 FROM {versions}) OR EXISTS (SELECT 1 FROM {repeats})",

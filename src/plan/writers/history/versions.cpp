@@ -1,4 +1,4 @@
-#include "plan/history/versions.h"
+#include "plan/writers/history/versions.h"
 
 #include "plan/columns.h"
 #include "plan/row_columns.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/history/history.h"
+#include "plan/writers/history/history.h"
 
 // The last step of every history load.
 namespace tidemark {

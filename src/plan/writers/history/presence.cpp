@@ -1,10 +1,10 @@
-#include "plan/history/presence.h"
+#include "plan/writers/history/presence.h"
 
 #include "plan/columns.h"
-#include "plan/history/timelines.h"
-#include "plan/history/version_writes.h"
 #include "plan/row_columns.h"
 #include "plan/suspects.h"
+#include "plan/writers/history/timelines.h"
+#include "plan/writers/history/version_writes.h"
 
 namespace tidemark {
 namespace {
@@ -134,8 +134,9 @@ void record_presence(NodePlanner& planner, const History& history, const Sql& ro
     StepBuilder& steps = planner.steps;
     const Versions& versions = history.versions;
     const Columns copy_columns{time_column(), {{"_tm_digest"}, Type::text()}};
-    const TableName known = planner.own_table("copies", display(versions.table));
-    planner.deployment.table({known, copy_columns, Keeping::Disposable});
+    const WantedTable table = planner.side_table("copies", versions.table, copy_columns, {});
+    planner.deployment.table(table);
+    const TableName& known = table.name;
     const auto change = [&](const Sql& keys, const std::function<void()>& body) {
         around ? around(keys, body) : body();
     };

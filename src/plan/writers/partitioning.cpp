@@ -1,4 +1,4 @@
-#include "plan/model/partitioning.h"
+#include "plan/writers/partitioning.h"
 
 #include <array>
 

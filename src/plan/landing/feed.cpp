@@ -1,0 +1,73 @@
+#include "plan/landing/feed.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "plan/model/bound_query.h"
+#include "plan/source.h"
+
+namespace tidemark {
+namespace {
+
+bool can_be_cursor(const Column& column) {
+    return column.type.is_time() || column.type.is_whole_number();
+}
+
+void choose_key(NodePlanner& planner, Feed& feed, const OutsideShape& shape) {
+    feed.key = named_columns(planner, shape.columns, feed.table->key, "the key");
+    if (!feed.table->key.empty()) return;
+    for (const std::string& name : shape.key) feed.key.push_back(*find_column(shape.columns, name));
+    feed.key_origin = Feed::KeyOrigin::Source;
+    const Column* id = find_column(shape.columns, "id");
+    if (!feed.key.empty() || id == nullptr || find_column(shape.columns, "updated_at") == nullptr) return;
+    feed.key = {*id};
+    feed.key_origin = Feed::KeyOrigin::Guessed;
+}
+
+void choose_cursor(NodePlanner& planner, Feed& feed) {
+    const ExtractedTable& table = *feed.table;
+    Diagnostics& problems = planner.plan.problems;
+    if (!table.cursor) {
+        const Column* usual = find_column(feed.columns, "updated_at");
+        if (usual != nullptr && can_be_cursor(*usual) && !feed.key.empty()) feed.cursor = *usual;
+        return;
+    }
+    feed.cursor = named_column(planner, feed.columns, *table.cursor, "the cursor");
+    if (feed.cursor && !can_be_cursor(*feed.cursor)) {
+        problems.error(table.cursor->span,
+                       fmt::format("the cursor '{}' must be a timestamp, a date or an integer", table.cursor->text),
+                       "choose another column, or give it a type in `columns`");
+    } else if (feed.key.empty() && table.key.empty() && !table.reloads_in_full) {
+        problems.error(table.cursor->span, "a cursor needs a key, or a changed row would be added beside its old self",
+                       "set primary_key");
+    }
+}
+
+}  // namespace
+
+Feed::Feed(NodePlanner& planner, const ExtractedTable& table, const OutsideShape& shape, std::string subject)
+    : table(&table), subject(std::move(subject)), columns(shape.columns), left_out(shape.left_out) {
+    for (const Located& excluded : table.columns.exclude) left_out.push_back(excluded.text);
+    choose_key(planner, *this, shape);
+    choose_cursor(planner, *this);
+    if (table.landing == Landing::Changes && key.empty() && table.key.empty()) {
+        planner.plan.problems.error(planner.node.span,
+                                    fmt::format("landing: changes needs a key, and {} has none", this->subject),
+                                    "set primary_key");
+    }
+}
+
+Sql Feed::all_rows(NodePlanner& planner) const {
+    return relation ? *relation : stage_by(planner, "extracted", columns, copy_all).table;
+}
+
+Staged stage_by(NodePlanner& planner, std::string_view name, const Columns& columns,
+                const std::function<Fact(const TableName&)>& fill) {
+    Staged staged =
+        planner.steps.stage(name, sql("SELECT * FROM {none} AS n", {{"none", stand_in(planner.dialect, columns)}}));
+    staged.rows = fill({{}, staged.name});
+    planner.steps.execute(planner.dialect.analyze(staged.table, {}));
+    return staged;
+}
+
+}  // namespace tidemark

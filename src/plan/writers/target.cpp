@@ -1,0 +1,50 @@
+#include "plan/writers/target.h"
+
+#include "plan/columns.h"
+#include "sql/conversion.h"
+
+namespace tidemark {
+
+Columns Target::stored(const Columns& some) const {
+    Columns found;
+    for (const Column& column : some) found.push_back(*find_column(columns, column.name.name));
+    return found;
+}
+
+Sql Target::typed(const Sql& rows, const Identifier& alias, const Sql& further) const {
+    return subquery(sql("SELECT {items}\nFROM {rows} AS {alias}",
+                        {{"items", commas({conversions, further})}, {"rows", rows}, {"alias", alias}}));
+}
+
+bool Target::needs_conversion() const {
+    return conversions != listed(columns);
+}
+
+Target deploy_table(NodePlanner& planner, const WantedTable& table, const Columns& read, const Columns& key) {
+    Target target{.name = table.name, .shape = planner.deployment.table(table)};
+    std::vector<Sql> items;
+    for (std::size_t at = 0; at < read.size(); ++at) {
+        const Column& stored = target.columns.emplace_back(target.shape.wanted[at]);
+        items.push_back(aliased(convert(planner.dialect, read[at].name, read[at].type, stored.type, read[at].name.name),
+                                stored.name));
+    }
+    target.conversions = commas(items);
+    target.key = target.stored(key);
+    return target;
+}
+
+Fact insert_rows(NodePlanner& planner, const Target& target, const Sql& rows) {
+    const Sql query = sql("SELECT {columns}\nFROM {rows} AS r", {{"columns", listed(target.columns)}, {"rows", rows}});
+    const Fact inserted = planner.steps.execute(insert_into(target.name, target.columns, query));
+    if (target.counts_as_written) planner.steps.tally(&RowCounts::inserted, inserted);
+    return inserted;
+}
+
+void delete_rows(NodePlanner& planner, const Target& target, const Sql& condition) {
+    planner.steps.execute(planner.dialect.prepare_to_rewrite(target.name));
+    const Fact deleted = planner.steps.execute(
+        sql("DELETE FROM {table}\nWHERE {condition}", {{"table", target.name}, {"condition", condition}}));
+    planner.steps.tally(&RowCounts::deleted, deleted);
+}
+
+}  // namespace tidemark
