@@ -9,12 +9,16 @@ find_package(CLI11 REQUIRED)
 find_package(DuckDB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(PostgreSQL REQUIRED)
 find_package(Threads REQUIRED)
 # Archives come first, because each shared library adds to the start-up time of every command.
 find_library(XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 find_library(PG_QUERY_LIBRARY NAMES libpg_query.a pg_query REQUIRED)
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
+# MariaDB's archive cannot be used: it and libpg_query both define list_free.
+find_library(MARIADB_SHARED_LIBRARY mariadb REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB_RECURSE examples CONFIGURE_DEPENDS examples/*)
@@ -33,8 +37,11 @@ target_link_libraries(tidemark PRIVATE
     DuckDB::DuckDB
     fmt::fmt
     nlohmann_json::nlohmann_json
+    OpenSSL::Crypto
     PostgreSQL::PostgreSQL
     Threads::Threads
+    ${MARIADB_SHARED_LIBRARY}
+    ${SQLITE_LIBRARY}
     ${PG_QUERY_LIBRARY}
     ${XXHASH_LIBRARY}
     ${YAML_CPP_LIBRARY})
