@@ -48,6 +48,9 @@ Form form_of(const Type& type);
 // The type, for either dialect to spell, of values that have this form and no dimensions.
 Type type_of(const Form& form);
 DuckDbType duckdb_type_of(const Form& form);
+// How many bytes a vector takes for an Integer, a Float or a Decimal.
+int number_bytes(const Form& form);
+DuckDbChunk create_chunk(const std::vector<Form>& forms);
 
 // Writes one column in place. Each row needs exactly one call: `set_null`, or the setter for the column's form. The
 // caller makes sure that a number fits the form.
@@ -96,6 +99,7 @@ private:
 
     duckdb_vector vector_;
     void* data_;
+    std::uint64_t* validity_ = nullptr;  // Until the first NULL.
     Form form_;
     int width_;  // Of a number, in bytes.
     std::unique_ptr<BatchColumn> elements_;

@@ -49,6 +49,8 @@ public:
     virtual void row(const Row& row) = 0;
 };
 
+struct RowFeed;
+
 // One session on the warehouse, for one thread at a time. Its time zone and text forms do not depend on the machine
 // or the server's defaults. Every method throws DatabaseError when the engine refuses.
 class Connection {
@@ -57,6 +59,9 @@ public:
 
     // Runs one statement, and gives the number of rows that it inserted, updated, deleted or created a table with.
     virtual std::int64_t execute(const Sql& statement) = 0;
+    // The same for a statement that takes the feed's rows: on DuckDB it reads `tidemark_feed()`, and on PostgreSQL it
+    // is a binary COPY FROM STDIN. What a stream throws is passed on.
+    virtual std::int64_t execute_fed(const Sql& statement, RowFeed& feed) = 0;
     virtual Rows query(const Sql& query) = 0;
     // The columns of a query, which is not run. Inside a transaction, a failure may end the transaction.
     virtual Columns describe(const Sql& query) = 0;

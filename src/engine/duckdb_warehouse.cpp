@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "engine/duckdb_bulk.h"
 #include "engine/duckdb_fingerprint.h"
 #include "engine/duckdb_query.h"
 #include "engine/patience.h"
@@ -21,12 +22,22 @@ public:
 
     std::int64_t execute(const Sql& statement) override {
         DuckDbResult result = run_one(statement);
+        keep_order_again();
         if (duckdb_result_statement_type(result.get()) != DUCKDB_STATEMENT_TYPE_CREATE) {
             return static_cast<std::int64_t>(duckdb_rows_changed(result.address()));
         }
         // CREATE TABLE AS changes no rows by DuckDB's count, but gives their number as its result.
         const Rows count = collect(std::move(result));
         return count.rows.empty() ? 0 : std::stoll(count.rows[0][0].value_or("0"));
+    }
+
+    std::int64_t execute_fed(const Sql& statement, RowFeed& feed) override {
+        // Keeping the order of rows would leave the statement one thread.
+        run_one(sql("SET SESSION preserve_insertion_order = false"));
+        ignores_order_ = true;
+        const std::int64_t rows = feed_duckdb(session(), statement.text(), feed);
+        keep_order_again();
+        return rows;
     }
 
     Rows query(const Sql& query) override { return collect(run_one(query)); }
@@ -56,6 +67,11 @@ public:
     [[nodiscard]] duckdb_connection session() const { return session_.get(); }
 
 private:
+    // After a failed feed this has to wait for the ROLLBACK, since a failed transaction takes no other statement.
+    void keep_order_again() {
+        if (std::exchange(ignores_order_, false)) run_one(sql("RESET SESSION preserve_insertion_order"));
+    }
+
     DuckDbResult run_one(const Sql& statement, std::string_view prefix = "") const {
         const std::string text = statement.text();
         if (text.find(';') != std::string::npos && split_statements(text).size() > 1) {
@@ -71,6 +87,7 @@ private:
     }
 
     DuckDbSession session_;
+    bool ignores_order_ = false;
 };
 
 // An empty `path` opens a database in memory.
@@ -118,6 +135,7 @@ public:
         DuckDbConnection setup(database_.get());
         register_fingerprint(setup.session());
         register_result_reader(setup.session());
+        register_feed_reader(setup.session());
         if (alias_) {
             setup.execute(
                 sql("ATTACH {file} AS {alias} (READ_ONLY {read_only})",

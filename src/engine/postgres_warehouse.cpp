@@ -4,8 +4,10 @@
 #include <exception>
 
 #include "base/text.h"
+#include "engine/postgres_bulk.h"
 #include "engine/postgres_locks.h"
 #include "engine/postgres_login.h"
+#include "engine/postgres_result.h"
 #include "engine/row_collector.h"
 #include "engine/script.h"
 #include "sql/postgres_session.h"
@@ -13,43 +15,8 @@
 namespace tidemark {
 namespace {
 
-using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
-
-DatabaseError error_of(PGconn* session, const PGresult* result, std::string_view statement) {
-    const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    if (primary == nullptr) return DatabaseError(std::string(trim(PQerrorMessage(session))));
-    std::string message = primary;
-    for (const char field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
-        if (const char* more = PQresultErrorField(result, field)) message.append("\n").append(more);
-    }
-    const char* position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);
-    std::optional<std::size_t> offset;
-    if (position != nullptr) offset = byte_of_character(statement, std::stoull(position) - 1);
-    // Class 22 is the data exceptions, and P0001 is what our own `fail` raises.
-    const char* code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-    const std::string_view state = code == nullptr ? "" : code;
-    const bool about_a_value = state.starts_with("22") || state == "P0001";
-    return DatabaseError(message, offset, about_a_value ? DatabaseError::Cause::Value : DatabaseError::Cause::Other);
-}
-
 bool has_rows(const PGresult* result) {
     return PQresultStatus(result) == PGRES_TUPLES_OK || PQresultStatus(result) == PGRES_SINGLE_TUPLE;
-}
-
-std::vector<std::string> names_in(const PGresult* result) {
-    std::vector<std::string> names;
-    for (int column = 0; column < PQnfields(result); ++column) names.emplace_back(PQfname(result, column));
-    return names;
-}
-
-void send_rows(const PGresult* result, RowSink& sink) {
-    for (int row = 0; row < PQntuples(result); ++row) {
-        Row values;
-        for (int column = 0; column < PQnfields(result); ++column) {
-            values.push_back(PQgetisnull(result, row, column) != 0 ? Value() : PQgetvalue(result, row, column));
-        }
-        sink.row(values);
-    }
 }
 
 // The lines of COPY TO STDOUT, as the rows of one column.
@@ -85,6 +52,10 @@ public:
 
     std::int64_t execute(const Sql& statement) override { return run(statement.text(), nullptr); }
 
+    std::int64_t execute_fed(const Sql& statement, RowFeed& feed) override {
+        return feed_postgres(session(), statement.text(), feed);
+    }
+
     Rows query(const Sql& query) override {
         RowCollector collector;
         run(query.text(), &collector);
@@ -95,7 +66,7 @@ public:
     Columns describe(const Sql& query) override {
         const std::string text = query.text();
         checked(PQprepare(session(), "", text.c_str(), 0, nullptr), text);
-        const Result shape = checked(PQdescribePrepared(session(), ""), text);
+        const PostgresResult shape = checked(PQdescribePrepared(session(), ""), text);
         std::vector<TypeId> ids;
         for (int at = 0; at < PQnfields(shape.get()); ++at)
             ids.emplace_back(PQftype(shape.get(), at), PQfmod(shape.get(), at));
@@ -121,8 +92,8 @@ private:
 
     [[nodiscard]] PGconn* session() const { return session_.get(); }
 
-    Result checked(PGresult* answer, std::string_view statement) const {
-        Result result(answer, PQclear);
+    PostgresResult checked(PGresult* answer, std::string_view statement) const {
+        PostgresResult result(answer, PQclear);
         if (PQresultStatus(answer) == PGRES_FATAL_ERROR) throw error_of(session(), answer, statement);
         return result;
     }
@@ -137,7 +108,7 @@ private:
         std::int64_t written = 0;
         bool begun = false;
         // Reads to the end even after an error, so that the session can be used again.
-        while (const Result result{PQgetResult(session()), PQclear}) {
+        while (const PostgresResult result{PQgetResult(session()), PQclear}) {
             const ExecStatusType status = PQresultStatus(result.get());
             if (status == PGRES_COPY_IN) {
                 PQputCopyEnd(session(), "Tidemark sends no data for COPY: use INSERT, or psql");

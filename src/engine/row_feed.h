@@ -22,10 +22,23 @@ public:
     [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
 };
 
+// The same, for rows that are already as PostgreSQL's binary COPY has them.
+class CopyStream {
+public:
+    // About how much one call appends.
+    static constexpr std::size_t piece_bytes = 256 << 10;
+
+    virtual ~CopyStream() = default;
+    // Appends whole rows, without the format's header or trailer. Appends nothing at the end.
+    virtual void append(std::string& data, std::size_t most_rows) = 0;
+};
+
 // Streams that together give each row once, and may be read at the same time.
 struct RowFeed {
-    std::vector<Form> forms;
-    std::vector<std::unique_ptr<RowStream>> streams;
+    std::vector<std::string> names{};
+    std::vector<Form> forms{};
+    std::vector<std::unique_ptr<RowStream>> streams{};
+    std::vector<std::unique_ptr<CopyStream>> copy_streams{};  // Only for PostgreSQL.
     std::size_t batch_rows = std::numeric_limits<std::size_t>::max();
 };
 

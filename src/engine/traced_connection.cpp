@@ -33,6 +33,10 @@ public:
         const Trace trace("executed", statement);
         return inner_->execute(statement);
     }
+    std::int64_t execute_fed(const Sql& statement, RowFeed& feed) override {
+        const Trace trace("fed", statement);
+        return inner_->execute_fed(statement, feed);
+    }
     Rows query(const Sql& query) override {
         const Trace trace("queried", query);
         return inner_->query(query);

@@ -74,6 +74,8 @@ public:
     [[nodiscard]] virtual Form form_for(const SourceColumn& column, const Type& wanted) const;
     // At least one stream. A value that its field's form cannot hold exactly is thrown as `unfit_value`.
     virtual std::vector<std::unique_ptr<RowStream>> read(const SourceQuery& query) = 0;
+    // A shortcut into PostgreSQL: each field as its column's type, whatever its form. Empty if there is none.
+    virtual std::vector<std::unique_ptr<CopyStream>> read_as_copy(const SourceQuery& /*query*/) { return {}; }
 };
 
 // The query, with each field's value as it stands.
