@@ -46,6 +46,9 @@ def main() -> int:
         print(f"error: the data could not be set up: {error}", file=sys.stderr)
         return 1
     print(as_table(results))
+    lacking = {each.name for name in options.workload for each in WORKLOADS[name].contenders if not each.is_installed()}
+    if lacking:
+        print(f"\nNot timed, because not on PATH: {', '.join(sorted(lacking))}")
     if options.json:
         options.json.write_text(as_json(results, options.scale, options.repeats) + "\n")
     return 1 if any(result.problem for result in results) else 0

@@ -1,4 +1,5 @@
 """Runs a program, and measures it from outside."""
+import shlex
 import subprocess
 import tempfile
 import time
@@ -22,6 +23,17 @@ class Command:
         if done.returncode != 0:
             raise CommandFailed(f"exit status {done.returncode}: {done.stderr.strip() or done.stdout.strip()}")
         return done.stdout
+
+    def writing_to(self, file: Path) -> "Command":
+        return Command(["sh", "-c", f"exec {shlex.join(self.arguments)} >{shlex.quote(str(file))}"],
+                       self.folder, self.stdin)
+
+
+def in_turn(commands: list[Command], folder: Path) -> Command:
+    """One command that runs them all, and stops at the first that fails."""
+    lines = [f"cd {shlex.quote(str(each.folder))}; printf %s {shlex.quote(each.stdin)} | {shlex.join(each.arguments)}"
+             for each in commands]
+    return Command(["sh", "-ec", "\n".join(lines)], folder)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.process import Command
@@ -23,6 +23,11 @@ class Site:
     engine: "Engine"
     name: str
     folder: Path
+    connections: dict[str, dict[str, object]] = field(default_factory=dict)
+
+    def add_connection(self, name: str, settings: dict[str, object]) -> None:
+        self.connections[name] = settings
+        self.write_yaml("connections.yaml", {"connections": self.connections})
 
     def tidemark(self, *arguments: str, stdin: str = "") -> Command:
         return Command([str(PROGRAM), *arguments], self.folder, stdin)
@@ -67,8 +72,8 @@ class Engine(AbstractContextManager["Engine"], ABC):
         if copy_of:
             shutil.copytree(copy_of.folder, site.folder)
         with self.warehouse(name, copy_of.name if copy_of else None) as connection:
-            connections = {"dev": {**connection, **(settings or {})}, "untimed": connection}
-            site.write_yaml("connections.yaml", {"connections": connections})
+            site.add_connection("dev", {**connection, **(settings or {})})
+            site.add_connection("untimed", connection)
             # Otherwise the timed command's first commit would wait for the copy to reach the disk.
             os.sync()
             yield site

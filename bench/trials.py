@@ -1,5 +1,4 @@
 """Times a workload's contenders in turn, so that a busy spell of the machine falls on all of them."""
-import shutil
 import statistics
 import sys
 from dataclasses import dataclass
@@ -61,8 +60,9 @@ class Trials:
 
 
 def time_workload(workload: Workload, engine: Engine, scale: float, repeats: int) -> list[Result]:
-    contenders = [Trials(each) for each in workload.contenders if not each.program or shutil.which(each.program)]
-    with engine.site("generated") as generated:
+    contenders = [Trials(each) for each in workload.contenders if each.is_installed()]
+    settings = workload.duckdb_settings if engine.name == "duckdb" else {}
+    with workload.surroundings(), engine.site("generated") as generated:
         print(f"{workload.name} on {engine.name}: generating", file=sys.stderr)
         workload.generate(generated, scale)
         engine.settle(generated)
@@ -71,6 +71,6 @@ def time_workload(workload: Workload, engine: Engine, scale: float, repeats: int
                 if trials.problem:
                     continue
                 print(f"{workload.name} on {engine.name}: {trials.contender.name}, {repeat}/{repeats}", file=sys.stderr)
-                with engine.site("trial", copy_of=generated, settings=workload.settings) as site:
+                with engine.site("trial", copy_of=generated, settings=settings) as site:
                     trials.add(site)
     return [trials.result(workload.name, engine.name, contenders[0]) for trials in contenders]

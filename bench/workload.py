@@ -1,5 +1,7 @@
 """What a workload must provide. A new one is a module in workloads/, listed in that package."""
+import shutil
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from bench.process import Command
@@ -23,6 +25,9 @@ class Contender:
     # A contender is left out when this program is not on PATH.
     program: str | None = None
 
+    def is_installed(self) -> bool:
+        return self.program is None or shutil.which(self.program) is not None
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -32,5 +37,7 @@ class Workload:
     # Tidemark is first: the ratios are against it.
     contenders: list[Contender]
     engines: tuple[str, ...] = tuple(ENGINES)
-    # Added to the connection of the timed commands.
-    settings: dict[str, str] = field(default_factory=dict)
+    # Added to the connection of the timed commands, on DuckDB.
+    duckdb_settings: dict[str, str] = field(default_factory=dict)
+    # Lasts from before `generate` until after the last trial: for what trials share, such as a source's server.
+    surroundings: Callable[[], AbstractContextManager[None]] = nullcontext

@@ -132,6 +132,6 @@ QUIET_ENTITY_LOG = replace(ENTITY_LOG, name="entity-log-quiet", generate=partial
 BUSY_ENTITY_LOG = replace(ENTITY_LOG, name="entity-log-busy", generate=partial(generate, stretch=0))
 
 ENTITY_LOG_IN_LITTLE_MEMORY = replace(
-    ENTITY_LOG, name="entity-log-300mb", engines=("duckdb",), settings={"memory_limit": "300MB"})
+    ENTITY_LOG, name="entity-log-300mb", engines=("duckdb",), duckdb_settings={"memory_limit": "300MB"})
 
 ENTITY_LOGS = [QUIET_ENTITY_LOG, ENTITY_LOG, BUSY_ENTITY_LOG, ENTITY_LOG_IN_LITTLE_MEMORY]
