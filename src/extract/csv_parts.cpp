@@ -37,8 +37,8 @@ std::vector<std::string> first_lines(FileExaminer& examiner, const std::string& 
 }
 
 // A repeated name gets a number, as in `note`, `note_2`.
-std::vector<Field> fields_of(const CsvLayout& layout) {
-    std::vector<Field> fields;
+std::vector<FileField> fields_of(const CsvLayout& layout) {
+    std::vector<FileField> fields;
     std::set<std::string> taken;
     for (const std::string& written : layout.names) {
         const std::string base = written.empty() ? fmt::format("column_{}", fields.size() + 1) : written;
@@ -50,12 +50,12 @@ std::vector<Field> fields_of(const CsvLayout& layout) {
 }
 
 // Files that come later may order their columns in another way, so a view has DuckDB read each file's header.
-Sql column_options(const CsvLayout& layout, const std::vector<Field>& fields, bool by_name) {
+Sql column_options(const CsvLayout& layout, const std::vector<FileField>& fields, bool by_name) {
     if (by_name) {
         return sql("skip = {above}, header = true, all_varchar = true, union_by_name = true, comment = ''",
                    {{"above", Sql::number(static_cast<std::int64_t>(layout.rows_above))}});
     }
-    const auto columns = each(fields, [](const Field& field) {
+    const auto columns = each(fields, [](const FileField& field) {
         return sql("{name} := 'VARCHAR'", {{"name", field.text}});
     });
     return sql("skip = {above}, header = false, auto_detect = false, columns = struct_pack({columns})",
@@ -63,9 +63,9 @@ Sql column_options(const CsvLayout& layout, const std::vector<Field>& fields, bo
                 {"columns", commas(columns)}});
 }
 
-Sql rows_of(const FileOrigin& origin, const Sql& files, const CsvLayout& layout, const std::vector<Field>& fields,
+Sql rows_of(const FileOrigin& origin, const Sql& files, const CsvLayout& layout, const std::vector<FileField>& fields,
             bool by_name) {
-    const auto filled = each(fields, [&](const Field& field) {
+    const auto filled = each(fields, [&](const FileField& field) {
         return fields.size() == 1 ? sql("{text} IS NOT NULL", {{"text", field.text}})
                                   : sql("{text} <> ''", {{"text", field.text}});
     });
@@ -87,15 +87,15 @@ Sql rows_of(const FileOrigin& origin, const Sql& files, const CsvLayout& layout,
 struct Group {
     CsvLayout layout;
     std::vector<std::string> paths{};
-    std::vector<Field> fields{};
+    std::vector<FileField> fields{};
 
     [[nodiscard]] bool takes(const CsvLayout& other, bool by_name) const {
         return by_name ? other.delimiter == layout.delimiter && other.rows_above == layout.rows_above : other == layout;
     }
 
     void add_named_fields(const CsvLayout& other) {
-        for (const Field& field : fields_of(other)) {
-            const auto is_same = [&](const Field& known) { return same_name(known.name, field.name); };
+        for (const FileField& field : fields_of(other)) {
+            const auto is_same = [&](const FileField& known) { return same_name(known.name, field.name); };
             if (field.is_named && std::ranges::none_of(fields, is_same)) fields.push_back(field);
         }
     }
@@ -112,8 +112,8 @@ std::vector<FilePart> csv_parts(FileExaminer& examiner, const std::vector<std::s
         if (layout.names.empty()) continue;
         auto group = std::ranges::find_if(groups, [&](const Group& it) { return it.takes(layout, by_name); });
         if (group == groups.end()) {
-            group =
-                groups.insert(group, {.layout = layout, .fields = by_name ? std::vector<Field>{} : fields_of(layout)});
+            group = groups.insert(group,
+                                  {.layout = layout, .fields = by_name ? std::vector<FileField>{} : fields_of(layout)});
         }
         group->paths.push_back(path);
         if (by_name) group->add_named_fields(layout);

@@ -85,10 +85,11 @@ std::string name_of(const std::string& key) {
 }
 
 // Keys that differ only in letter case or blanks are one field.
-std::vector<Field> fields_of(const std::vector<std::string>& keys) {
-    std::vector<Field> fields;
+std::vector<FileField> fields_of(const std::vector<std::string>& keys) {
+    std::vector<FileField> fields;
     for (const std::string& key : keys) {
-        if (std::ranges::any_of(fields, [&](const Field& it) { return same_name(it.name, name_of(key)); })) continue;
+        if (std::ranges::any_of(fields, [&](const FileField& it) { return same_name(it.name, name_of(key)); }))
+            continue;
         fields.push_back({.name = name_of(key),
                           .text = Identifier{fmt::format("text_{}", fields.size())},
                           .json = Identifier{fmt::format("json_{}", fields.size())}});
@@ -97,7 +98,7 @@ std::vector<Field> fields_of(const std::vector<std::string>& keys) {
 }
 
 // `members` has the value of each of `keys`.
-Sql member_of(const Field& field, const std::vector<std::string>& keys) {
+Sql member_of(const FileField& field, const std::vector<std::string>& keys) {
     std::vector<Sql> members;
     for (std::int64_t at = 1; const std::string& key : keys) {
         if (same_name(name_of(key), field.name)) members.push_back(sql("members[{at}]", {{"at", Sql::number(at)}}));
@@ -106,7 +107,7 @@ Sql member_of(const Field& field, const std::vector<std::string>& keys) {
     return sql("nullif(CAST(coalesce({members}) AS VARCHAR), 'null')", {{"members", commas(members)}});
 }
 
-Sql rows_of(const Sql& files, const std::vector<std::string>& keys, const std::vector<Field>& fields) {
+Sql rows_of(const Sql& files, const std::vector<std::string>& keys, const std::vector<FileField>& fields) {
     const auto named = [](const Sql& value, const Sql& name) {
         return sql("{value} AS {name}", {{"value", value}, {"name", name}});
     };
@@ -121,9 +122,9 @@ Sql rows_of(const Sql& files, const std::vector<std::string>& keys, const std::v
         {{"document", with_long_numbers_marked(sql("CAST(json AS VARCHAR)"))},
          {"pointers", commas(each(keys, pointer_to))},
          {"documents", documents_of(files)},
-         {"found", commas(each(fields, [&](const Field& it) { return named(member_of(it, keys), it.json); }))},
-         {"exact", commas(each(fields, [&](const Field& it) { return named(unmarked(it.json), it.json); }))},
-         {"texts", commas(each(fields, [&](const Field& it) { return named(text_of(it.json), it.text); }))}});
+         {"found", commas(each(fields, [&](const FileField& it) { return named(member_of(it, keys), it.json); }))},
+         {"exact", commas(each(fields, [&](const FileField& it) { return named(unmarked(it.json), it.json); }))},
+         {"texts", commas(each(fields, [&](const FileField& it) { return named(text_of(it.json), it.text); }))}});
 }
 
 }  // namespace
@@ -132,7 +133,7 @@ std::vector<FilePart> json_parts(FileExaminer& examiner, const std::vector<std::
                                  const std::optional<Sql>& live_glob) {
     const std::vector<std::string> keys = find_keys(examiner, paths);
     if (keys.empty()) return {};
-    const std::vector<Field> fields = fields_of(keys);
+    const std::vector<FileField> fields = fields_of(keys);
     return {{paths, rows_of(live_glob.value_or(path_list(paths)), keys, fields), fields}};
 }
 

@@ -9,7 +9,7 @@
 namespace tidemark {
 
 // A column of a FilePart. Its expressions are over the part's rows.
-struct Field {
+struct FileField {
     std::string name;
     Sql text;                    // As the file spells it.
     Sql json{};                  // From a JSON file, the value as JSON.
@@ -22,7 +22,7 @@ struct Field {
 struct FilePart {
     std::vector<std::string> paths;
     Sql rows;  // Has the file's path as `_tm_file`.
-    std::vector<Field> fields;
+    std::vector<FileField> fields;
     std::string delimiter{};
 };
 

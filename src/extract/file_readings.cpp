@@ -27,7 +27,7 @@ Evidence readings_left(Evidence evidence) {
 void gather(FileExaminer& examiner, const FilePart& part, const Sql& rows, std::vector<Evidence>& known) {
     std::vector<Sql> totals;
     for (std::size_t at = 0; at < known.size(); ++at) {
-        const Field& field = part.fields[at];
+        const FileField& field = part.fields[at];
         const bool is_text = readings_left(known[at]) == 0 && has(known[at], seen::value) && field.json.empty();
         totals.push_back(
             is_text ? sql("count({text}) * 0", {{"text", field.text}})
@@ -49,7 +49,7 @@ public:
         }
     }
 
-    void settle(Field& field, Evidence evidence) const {
+    void settle(FileField& field, Evidence evidence) const {
         if (!has(evidence, seen::value)) return;
         const Evidence reading = choose(field, evidence);
         if (guarded_) evidence |= seen::irregular | seen::long_number;
@@ -65,7 +65,7 @@ public:
 
 private:
     // 0 for text.
-    [[nodiscard]] Evidence choose(const Field& field, Evidence evidence) const {
+    [[nodiscard]] Evidence choose(const FileField& field, Evidence evidence) const {
         const Evidence left = readings_left(evidence);
         if (has(left, reading::stated_date)) return reading::stated_date;
         if (has(left, reading::numbers)) return choose_separator(field, evidence);
@@ -84,7 +84,7 @@ private:
         return day < month ? reading::day_first : reading::month_first;
     }
 
-    [[nodiscard]] Evidence choose_separator(const Field& field, Evidence evidence) const {
+    [[nodiscard]] Evidence choose_separator(const FileField& field, Evidence evidence) const {
         const Evidence left = readings_left(evidence) & reading::numbers;
         if (origin().decimal_separator && field.json.empty()) {
             return left & (origin().decimal_separator->text == "," ? reading::comma_number : reading::point_number);
@@ -104,7 +104,7 @@ private:
                "set `decimal_separator` to '.' or ','");
     }
 
-    [[nodiscard]] Type type_of(const Field& field, Evidence reading, Evidence evidence) const {
+    [[nodiscard]] Type type_of(const FileField& field, Evidence reading, Evidence evidence) const {
         if (has(evidence, seen::nested)) return {Type::Kind::Json};
         if (reading == 0) return Type::text();
         if (reading == reading::boolean) return Type::boolean();
@@ -121,7 +121,7 @@ private:
         return has_clock ? Type::timestamp() : Type::date();
     }
 
-    [[nodiscard]] Type number_type(const Field& field, Evidence reading, Evidence evidence) const {
+    [[nodiscard]] Type number_type(const FileField& field, Evidence reading, Evidence evidence) const {
         const auto scales = static_cast<std::uint64_t>(evidence) >> seen::first_scale_bit;
         const int scale = std::max(static_cast<int>(std::bit_width(scales)) - 1,
                                    has(evidence, lone_fraction(reading)) ? lone_scale : 0);
@@ -137,7 +137,7 @@ private:
                                                : exact_number(std::stoi(size[0].value_or("0")), scale);
     }
 
-    [[nodiscard]] Sql value_of(const Field& field, const Type& type, Evidence reading, Evidence evidence) const {
+    [[nodiscard]] Sql value_of(const FileField& field, const Type& type, Evidence reading, Evidence evidence) const {
         if (type.is_time()) return duckdb_cast(plain_moment(field.text, reading, evidence, origin()), type);
         if (!has(reading, reading::numbers)) return duckdb_cast(tidy(field.text, evidence), type);
         Sql number = plain_number(field.text, reading, evidence);
@@ -149,7 +149,7 @@ private:
     }
 
     // A cast would round 1.5 to a whole number, and drop a date's time of day.
-    [[nodiscard]] Sql guard(const Field& field, const Type& type, Evidence reading, Evidence evidence) const {
+    [[nodiscard]] Sql guard(const FileField& field, const Type& type, Evidence reading, Evidence evidence) const {
         Evidence forbidden = reading;
         if (has(reading, reading::numbers)) {
             forbidden |= -(Evidence{2} << (seen::first_scale_bit + type.scale));
@@ -169,7 +169,7 @@ private:
     }
 
     // Quotes the first value that has `pattern` in it.
-    [[noreturn]] void refuse(const Field& field, std::string_view pattern, std::string_view doubt,
+    [[noreturn]] void refuse(const FileField& field, std::string_view pattern, std::string_view doubt,
                              std::string_view fix) const {
         const Sql query = sql("SELECT _tm_file, {text} FROM ({rows}) WHERE regexp_matches({text}, {pattern}) LIMIT 1",
                               {{"text", field.text}, {"rows", part_->rows}, {"pattern", Sql::literal(pattern)}});
@@ -195,7 +195,8 @@ private:
 void decide_types(FileExaminer& examiner, FilePart& part, const std::function<bool(const std::string&)>& stays_text,
                   bool guarded) {
     std::vector<Evidence> evidence;
-    for (const Field& field : part.fields) evidence.push_back(stays_text(field.name) ? reading::all | seen::value : 0);
+    for (const FileField& field : part.fields)
+        evidence.push_back(stays_text(field.name) ? reading::all | seen::value : 0);
     // The first rows decide nothing. They only spare the scan the readings that they rule out.
     gather(examiner, part,
            sql("FROM ({rows}) LIMIT {count}", {{"rows", part.rows}, {"count", Sql::number(rows_previewed)}}), evidence);

@@ -178,7 +178,7 @@ Sql is_stated_date(const Sql& text, const Located& format) {
 }
 
 // A JSON string is never a number or a boolean, and a blank one is not NULL.
-Sql json_evidence(const Field& field) {
+Sql json_evidence(const FileField& field) {
     return sql(
         "CASE WHEN starts_with({json}, '\"') THEN if(trim({text}) = '', {all}, {string}) "
         "WHEN starts_with({json}, '[') OR starts_with({json}, chr(123)) THEN {nested} ELSE {bare} END",
@@ -192,7 +192,7 @@ Sql json_evidence(const Field& field) {
 
 }  // namespace
 
-Sql evidence_of(const Field& field, const FileOrigin& origin, Evidence ruled_out) {
+Sql evidence_of(const FileField& field, const FileOrigin& origin, Evidence ruled_out) {
     const Sql text = tidy(field.text, seen::irregular);
     std::vector<Sql> forms = regular_forms(field.text, ruled_out);
     forms.insert(forms.begin(), when(is_null(field.text), sql("NULL")));

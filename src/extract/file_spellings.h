@@ -46,7 +46,7 @@ constexpr int short_digits = 9;
 constexpr int most_digits = 38;
 
 // The Evidence of each value of the field, or NULL. The readings in `ruled_out` may go untried.
-Sql evidence_of(const Field& field, const FileOrigin& origin, Evidence ruled_out);
+Sql evidence_of(const FileField& field, const FileOrigin& origin, Evidence ruled_out);
 
 // A number as DuckDB spells it.
 Sql plain_number(const Sql& text, Evidence reading, Evidence evidence);

@@ -27,13 +27,13 @@ FileFormat format_of(const FileExaminer& examiner, const std::string& path) {
     examiner.refuse(path + ": its name does not tell its format", "set `format` to csv, tsv, json, jsonl or parquet");
 }
 
-const Field* find_field(const FilePart& part, const std::string& name) {
-    const auto field = std::ranges::find_if(part.fields, [&](const Field& it) { return same_name(it.name, name); });
+const FileField* find_field(const FilePart& part, const std::string& name) {
+    const auto field = std::ranges::find_if(part.fields, [&](const FileField& it) { return same_name(it.name, name); });
     return field == part.fields.end() ? nullptr : &*field;
 }
 
 // A part's values for a column of `type`. Text is what the file has, not what a number or a date would print as.
-Sql value_as(const Field* field, const Type& type) {
+Sql value_as(const FileField* field, const Type& type) {
     if (field != nullptr && type.kind == Kind::Text) return field->text;
     if (field != nullptr && type.kind == Kind::Json && !field->json.empty()) return duckdb_cast(field->json, type);
     if (field == nullptr || !field->type) return duckdb_cast(sql("NULL"), type);
@@ -105,7 +105,7 @@ private:
         for (FilePart& part : parts) {
             decide_types(
                 examiner_, part, [&](const std::string& name) { return stays_text(name); }, live_glob.has_value());
-            std::erase_if(part.fields, [](const Field& field) { return !field.is_named && !field.type; });
+            std::erase_if(part.fields, [](const FileField& field) { return !field.is_named && !field.type; });
         }
         return parts;
     }
@@ -148,7 +148,7 @@ private:
                 names.push_back(name);
         };
         for (const FilePart& part : parts) {
-            for (const Field& field : part.fields) add(field.name);
+            for (const FileField& field : part.fields) add(field.name);
         }
         if (stored_.empty()) return names;
         const ColumnChoice& choice = table_->columns;
@@ -172,7 +172,7 @@ private:
         for (const std::string& name : own_names(parts)) {
             std::optional<Type> type = stays_text(name) ? Type::text() : stored_type(name);
             for (const FilePart& part : parts) {
-                const Field* field = find_field(part, name);
+                const FileField* field = find_field(part, name);
                 if (field != nullptr && field->type) type = common_type(type.value_or(*field->type), *field->type);
             }
             columns.push_back({{name}, type.value_or(Type::text())});
@@ -196,7 +196,7 @@ private:
             type = own[column.source.value_or(0)].type;
         }
         if (for_postgres_) {
-            const Field field{.text = duckdb_cast(value, Type::text()), .value = value, .type = type};
+            const FileField field{.text = duckdb_cast(value, Type::text()), .value = value, .type = type};
             type = portable_type(type);
             value = value_as(&field, type);
         }
