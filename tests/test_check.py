@@ -150,7 +150,7 @@ def case(name, path, old, new, headline, fix):
     case("unset variable", CONNECTIONS, "warehouse.duckdb", "${SHIPS_UNSET}.duckdb",
          "4:15: error: the environment variable SHIPS_UNSET is not set", "${SHIPS_UNSET:-value}"),
     case("unknown engine", CONNECTIONS, "type: duckdb", "type: oracle # for now",
-         "3:11: error: Tidemark cannot use a connection of type 'oracle'", "use duckdb or postgresql"),
+         "3:11: error: Tidemark cannot use a connection of type 'oracle' as a warehouse", "use duckdb or postgresql"),
 ])
 def test_one_mistake_gives_one_message(ships, path, old, new, headline, fix):
     ships.edit(path, old, new)
@@ -207,14 +207,32 @@ def test_multiple_identifiers_are_accepted_only_with_one_key(ships):
     assert f"{MAPPING}:7:28: error: with 'allow_multiple_identifiers'" in ships.command("check").expect(2).stderr
 
 
-def test_a_mapped_connection_must_be_the_warehouse(ships):
+def test_a_mapped_duckdb_file_must_be_the_warehouse(ships):
     add_connection(ships, "  twin: {type: duckdb, database: ./warehouse.duckdb}\n"
                           "  other: {type: duckdb, database: other.duckdb}\n")
     ships.edit(MAPPING, "dev", "twin")
     ships.command("check").expect(0)
     ships.edit(MAPPING, "twin", "other")
     assert headlines(ships.command("check").expect(2)) == [
-        f"{MAPPING}:6:21: error: the connection 'other' is another database than the warehouse"]
+        f"{MAPPING}:6:21: error: the connection 'other' is another DuckDB file than the warehouse"]
+
+
+def test_sources_alone_leave_the_embedded_warehouse(duckdb_project, sqlite_source):
+    sqlite_source.execute("CREATE TABLE ships (id INTEGER PRIMARY KEY); INSERT INTO ships VALUES (1)")
+    duckdb_project.write(CONNECTIONS, """
+        connections:
+          dev: {type: sqlite, database: app.sqlite}
+          shop: {type: mariadb, host: 127.0.0.1, password: '${SHIPS_UNSET}'}
+        """)
+    duckdb_project.write("models/all.sql", """
+        DEFINE TABLE ships {source: {connection: dev, table: ships}}
+        DEFINE TABLE orders {source: {connection: shop, table: orders}}
+        """)
+    assert duckdb_project.run("ships").rows_written == 1
+    assert (duckdb_project.folder / "warehouse.duckdb").exists()
+    assert "SHIPS_UNSET is not set" in duckdb_project.command("run").expect(2).stderr
+    refusal = duckdb_project.command("run", "--connection", "dev").expect(2).stderr
+    assert "cannot use a connection of type 'sqlite' as a warehouse" in refusal
 
 
 def test_the_workflows_connection_follows_the_command_line(ships):

@@ -54,6 +54,7 @@ DEFINE TABLE kept
     source: {{table: stage.kept}};
 /* between */
 DEFINE TABLE kept_too {{source: {{table: stage.kept}}, batch_expression: id}}
+DEFINE TABLE kept_by_name {{source: {{connection: dev, table: stage.kept}}}}
 """
 
 # Each has one mistake, which starts after the ^.
@@ -71,7 +72,26 @@ MISTAKES = [
     ("DEFINE MART @ AS (SELECT * FROM ^{{ ref(a) }})", "Jinja is not supported"),
     ("DEFINE TABLE @ ^AS (SELECT 1)", "DEFINE TABLE takes no query"),
     ("DEFINE TABLE ^sourceless", "DEFINE TABLE needs 'source'"),
-    ("DEFINE TABLE @\n  source: {^path: a.csv, format: csv}", "a source with 'path' is not supported"),
+    *((f"DEFINE TABLE @ {{source: {{{source}}}, {settings}}}", message) for source, settings, message in [
+        ("path: a.csv, ^table: t", "", "'table' does not go with 'path'"),
+        ("path: a.csv, skip: 1", "^skip: 1", "'skip' does not go with the same setting inside 'source'"),
+        ("path: a, format: parquet", "^header: no", "'header' does not go with Parquet files"),
+        ("path: a.csv", "decimal_separator: ^x", "'decimal_separator' cannot be 'x'"),
+        ("path: a.csv", "materialization: view, ^landing: changes",
+         "'landing' does not go with 'materialization: view'"),
+        ("path: a.csv", "^keep: 3", "'keep' does not go with this table's landing"),
+        ("path: a.csv", "landing: ^snapshot, keep: 3", "'landing' cannot be 'snapshot'"),
+        ("path: a.csv", "^columns: [a, {b: int}]", "'columns' mixes plain names with names that have a type"),
+        ("path: a.csv", "columns: {a: DECIMAL^(9,2)}", "this '(' is never closed"),
+        ("path: a.csv", "columns: [{a: {source: b, ^expression: c}}]", "'expression' does not go with 'source'"),
+        ("path: a.csv", "columns: [a, b], exclude: ^A", "'A' is named twice in 'columns' and 'exclude'"),
+        ("path: a.csv", "extract_by_column: null, ^lookback: 1 day",
+         "'lookback' does not go with 'extract_by_column: null'"),
+        ("table: a.b", "^delimiter: x", "'delimiter' does not go with a source without 'path'"),
+        ("connection: dev, table: a.b", "^where: x", "'where' does not go with a table that is in the warehouse"),
+        ("^query: SELECT 1", "", "'query' does not go with a table that is in the warehouse"),
+        ("connection: ^deb, table: t", "", "there is no connection 'deb'"),
+    ]),
     *((f"DEFINE MART @{settings}\nAS (SELECT 1 AS id)", message) for settings, message in [
         ("\n\tstrategy: ^merg\n\ton_missing: keep", "'strategy' cannot be 'merg'"),
         (" {\n  tags: a\n  ^strategy: merge\n}", "'strategy: merge' needs 'primary_key'"),
