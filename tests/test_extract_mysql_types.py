@@ -6,7 +6,7 @@ import pytest
 
 from harness.mariadb import FOR_TESTS, PASSWORD, MariaDbServer
 from harness.sources import MySqlSource
-from harness.type_table import TypeCase, assert_types_arrive, define, numbers, quoted
+from harness.type_table import TypeCase, assert_digests_agree, assert_types_arrive, define, numbers, quoted
 
 LENIENT = "SET sql_mode = '';"
 WIDEST = "9" * 35 + "." + "9" * 30
@@ -68,6 +68,15 @@ def test_zero_dates_are_counted_and_half_dates_refused(project, mysql_source):
     assert project.sql("SELECT day FROM stage.visits ORDER BY id") == [("0000-00-00",)] * 2 + [("2024-05-00",)]
 
 
+def test_digests_agree_with_the_warehouse(project, mysql_source):
+    mysql_source.execute("""
+        CREATE TABLE berths (port VARCHAR(9) CHARACTER SET latin1, n BIGINT UNSIGNED, day DATE, updated_at TIMESTAMP(6),
+                             PRIMARY KEY (port, n, day));
+        INSERT INTO berths VALUES ('Tromsø', 18446744073709551615, '1900-01-01', '2024-01-01 10:00:00.000001'),
+                                  ('Oslo', 0, '2024-01-01', '1999-01-01')""")
+    assert_digests_agree(project, mysql_source, "berths")
+
+
 def test_names_keep_their_case_and_odd_columns_arrive(duckdb_project, mysql_source):
     mysql_source.execute("CREATE TABLE Ports (id INT PRIMARY KEY, `a``b` FLOAT, hidden INT INVISIBLE, spot POINT);"
                          "INSERT INTO Ports (id, `a``b`, hidden, spot) VALUES (1, 1.2345678, 3, POINT(0, 0))")
@@ -104,11 +113,11 @@ def test_the_safe_clock_is_in_doubt_without_process_or_innodb(orders, mysql_sour
     orders.run()
     url = f"mariadb://{reader}:a%40b%2Fc@127.0.0.1:{mysql_source.server.port}/{mysql_source.database}"
     orders.add_connection("app", {"url": url})
-    assert "PROCESS" in orders.command("plan").expect(0).output
+    assert "PROCESS" in orders.run().output
     mysql_source.configure()
-    assert "PROCESS" not in orders.command("plan").expect(0).output
+    assert "PROCESS" not in orders.run().output
     mysql_source.execute("ALTER TABLE orders ENGINE = MyISAM")
-    assert "MyISAM" in orders.command("plan").expect(0).output
+    assert "MyISAM" in orders.run().output
 
 
 def test_a_server_without_tls_and_a_wrong_password_are_refused(orders, mysql_source):

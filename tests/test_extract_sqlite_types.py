@@ -1,6 +1,6 @@
 """What is particular to a SQLite source: types that promise nothing, and times that are text."""
 
-from harness.type_table import TypeCase, assert_types_arrive, define, numbers, quoted
+from harness.type_table import TypeCase, assert_digests_agree, assert_types_arrive, define, numbers, quoted
 
 TIMES = {"'2024-01-31'": "2024-01-31", "'2024-01-31 10:00'": "2024-01-31 10:00:00",
          "'2024-01-31T10:00:00.123456000Z'": "2024-01-31 10:00:00.123456",
@@ -69,6 +69,14 @@ def test_a_cursor_is_compared_as_a_time_and_not_as_text(project, sqlite_source):
     assert project.sql("SELECT id FROM stage.calls ORDER BY id") == [("1",), ("2",), ("3",)]
     sqlite_source.execute("INSERT INTO calls VALUES (5, '01/02/2024')")
     assert "'01/02/2024' in the row id = 5" in project.run(status=1).output
+
+
+def test_digests_agree_with_the_warehouse(project, sqlite_source):
+    sqlite_source.execute("""
+        CREATE TABLE berths (port TEXT, n INT, day DATE, updated_at DATETIME, PRIMARY KEY (port, n, day));
+        INSERT INTO berths VALUES ('Tromsø', -1, '1900-01-01', '2024-01-01T10:00:00.000001+01:00'),
+                                  ('Oslo', 0, '2024-01-01', '1969-01-01')""")
+    assert_digests_agree(project, sqlite_source, "berths")
 
 
 def test_the_file_is_neither_changed_nor_created(duckdb_project, sqlite_source):

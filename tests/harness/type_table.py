@@ -56,8 +56,21 @@ def assert_types_arrive(project: Project, source: Source, cases: Sequence[TypeCa
         expected = f"CAST({literal} AS {case.type_on(project.engine)})"
         return f"SELECT {at}, {described(f'c{at}')}, {described(expected)} FROM stage.typed WHERE id = {row}"
 
-    checks = [comparison(at, case, row) for at, case in enumerate(cases) for row in [*range(len(case.values)), rows[-1]]]
+    checks = [comparison(at, case, row) for at, case in enumerate(cases)
+              for row in [*range(len(case.values)), rows[-1]]]
     found = project.sql(" UNION ALL ".join(checks))
     assert len(found) == len(checks)
     assert [(cases[int(at)].declared, got, wanted) for at, got, wanted in found if got != wanted] == []
     assert project.run().rows_written == 0
+
+
+def assert_digests_agree(project: Project, source: Source, table: str) -> None:
+    """Were they to differ, results would stay right, and only the trace shows that rows are read again."""
+    project.env["TIDEMARK_TRACE"] = "1"
+    define(project, table)
+    project.run()
+    unchanged = project.run().stderr
+    assert "digests" in unchanged and "reread" not in unchanged
+    source.execute(f"DELETE FROM {table} WHERE updated_at < '2000-01-01'")
+    deleted = project.run()
+    assert "reread" in deleted.stderr and deleted.rows_written == 1
