@@ -172,7 +172,9 @@ Format read_format(const std::string& name, const Command& command) {
 std::filesystem::path enter_project(const std::string& folder) {
     std::error_code error;
     std::filesystem::current_path(folder, error);
-    if (error) throw UsageError("cannot use '" + folder + "' as the project's folder: " + error.message());
+    if (error)
+        throw UsageError("cannot use '" + folder + "' as the project's folder: " + error.message() +
+                         "; check the path, or start one there with 'tidemark init'");
     return std::filesystem::current_path();
 }
 

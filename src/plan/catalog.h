@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sql/dialect.h"
+#include "plan/ledger.h"
 
 namespace tidemark {
 
@@ -33,6 +33,8 @@ public:
     virtual Description describe(const Sql& query) = 0;
     // For the project's own schemas, as they were when the command began. Functions are not listed.
     virtual std::optional<ObjectKind> kind_of(const TableName& name) = 0;
+    // As they are now, for those of the nodes that the ledger has.
+    virtual std::map<std::string, NodeState> states_of(const std::vector<std::string>& nodes) = 0;
     // Every table and view as `schema.name`, for suggestions.
     virtual std::vector<std::string> table_names() = 0;
     virtual std::vector<Attachment> attachments(const TableName& table) = 0;

@@ -103,7 +103,7 @@ TableShape Deployment::table(const WantedTable& wanted) {
     append(changes_, change.statements);
     append(reasons_, change.reasons);
     append(probes_, change.probes);
-    if (change.starts_empty) emptied_.insert(wanted.name);
+    if (change.starts_empty && wanted.backs_marks) emptied_.insert(wanted.name);
     if ((change.starts_empty || for_scripts_) && dialect.traits().wants_indexes && !wanted.index.empty()) {
         indexes_.push_back(create_index(wanted, dialect));
         indexes_.push_back(dialect.analyze(wanted.name, wanted.index));
@@ -209,7 +209,8 @@ void Deployment::update_ledger(StepBuilder& steps) const {
             SELECT {node}, {values} WHERE NOT EXISTS (SELECT 1 FROM {table} WHERE node = {node} AND {same}))",
                 {{"table", table}, {"columns", columns}, {"node", node}, {"values", values}, {"same", same}}));
     };
-    if (!record_->registered || for_scripts_) insert_once(ledger.nodes, sql("version"), Sql::number(0), boolean(true));
+    if (!record_->registered || for_scripts_)
+        insert_once(ledger.nodes, sql("version, changes_since"), sql("0, 0"), boolean(true));
 
     if (for_scripts_ ||
         !std::is_permutation(objects_.begin(), objects_.end(), record_->objects.begin(), record_->objects.end())) {
@@ -238,7 +239,8 @@ void Deployment::update_ledger(StepBuilder& steps) const {
     }
     if (record_->registered && !changes_.empty()) {
         steps.execute(sql(
-            "UPDATE {nodes} SET version = version + 1, dated_at = {dated} WHERE node = {node}",
+            "UPDATE {nodes} SET version = version + 1, changes_since = version + 1, definition = NULL, dated_at = "
+            "{dated} WHERE node = {node}",
             {{"nodes", ledger.nodes}, {"node", node}, {"dated", discard_history_ ? sql("NULL") : sql("dated_at")}}));
     }
     for (const Sql& statement : records_) steps.execute(statement);

@@ -51,6 +51,7 @@ public:
     [[nodiscard]] bool has_table(const TableName& table) const;
 
     [[nodiscard]] bool starts_empty(const TableName& table) const { return emptied_.contains(table); }
+    [[nodiscard]] bool has_changes() const { return !changes_.empty(); }
     // Whether the node has been deployed, and all its objects are still there to build on.
     [[nodiscard]] bool is_intact() const;
     // Whether the ledger can have rows of this node when the steps run.

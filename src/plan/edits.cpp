@@ -29,6 +29,21 @@ Sql update(const EditedTable& table, const Columns& columns, const Sql& rows, co
         {{"table", table.name}, {"assignments", commas(assignments)}, {"rows", rows}, {"found", finds(table, edits)}});
 }
 
+Sql old_and_new_rows(const EditedTable& table, const Sql& edits, const Columns& logged) {
+    if (without(logged, table.identity).empty()) return edits;
+    return subquery(sql(R"(
+        SELECT {columns} FROM {edits} AS r WHERE r._tm_edit <> {delete}
+        UNION ALL
+        SELECT {stored} FROM {table} AS t JOIN {edits} AS r ON {same} WHERE r._tm_edit <> {insert})",
+                        {{"columns", listed(logged)},
+                         {"stored", listed(logged, sql("t"))},
+                         {"edits", edits},
+                         {"table", table.name},
+                         {"same", same_key(table.identity, sql("t"), sql("r"))},
+                         {"delete", edit_code(Edit::Delete)},
+                         {"insert", edit_code(Edit::Insert)}}));
+}
+
 }  // namespace
 
 Sql edit_code(Edit edit) {
@@ -54,7 +69,15 @@ void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& e
     const Fact to_rewrite = count("to_rewrite", rewrites);
     const Fact to_close = count("to_close", {Edit::Close});
     const Fact to_add = count("to_add", additions);
+    // Past this many, working from the changes is no cheaper than working from the whole.
+    const Fact is_logged = counts.add("is_logged", Type::boolean(), sql("count(*) <= 2000000"));
     counts.take(sql("FROM {edits} AS r", {{"edits", edits.table}}));
+
+    if (table.counts_as_written && planner.changes.is_kept()) {
+        steps.branch(is_logged,
+                     [&] { planner.changes.add(old_and_new_rows(table, edits.table, planner.changes.columns())); });
+        for (const Fact rows : {inserted, updated, deleted}) planner.changes.cover(rows, is_logged);
+    }
 
     const auto run_for = [&](Fact rows, const Sql& statement) {
         steps.branch(rows, [&] { steps.execute(statement); });

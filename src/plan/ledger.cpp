@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "plan/table_shape.h"
 
 namespace tidemark {
@@ -32,7 +33,9 @@ std::vector<Sql> create_ledger(const LedgerTables& tables, const Dialect& dialec
 
     std::vector<Sql> statements{
         create_table_statement(tables.format, {number("format")}, dialect),
-        create_table_statement(tables.nodes, {text("node"), number("version"), time("dated_at"), time("loaded_at")},
+        create_table_statement(tables.nodes,
+                               {text("node"), number("version"), number("changes_since"), text("definition"),
+                                text("inputs"), time("dated_at"), time("loaded_at")},
                                dialect),
         create_table_statement(
             tables.objects,
@@ -76,6 +79,20 @@ ObjectKind kind_named(std::string_view name) {
         if (kind_name(kind) == name) return kind;
     }
     return ObjectKind::Other;
+}
+
+std::string to_text(const InputVersions& versions) {
+    std::string text;
+    for (const auto& [node, version] : versions) text += std::to_string(version) + " " + node + "\n";
+    return text;
+}
+
+InputVersions input_versions_from(std::string_view text) {
+    InputVersions versions;
+    for (const std::string& line : split(text, '\n')) {
+        if (!line.empty()) versions[line.substr(line.find(' ') + 1)] = std::stoll(line);
+    }
+    return versions;
 }
 
 const NodeRecord& LedgerState::of(const std::string& node) const {

@@ -67,8 +67,23 @@ struct MarkRecord {
     std::optional<std::string> mark;
 };
 
+struct NodeState {
+    std::int64_t version = 0;        // Rises whenever the node's rows or objects change.
+    std::int64_t changes_since = 0;  // Its change log has all that came after this version.
+    bool may_change = false;         // A plan that was not carried out would load it.
+};
+
+// The version of each input that a load saw, by node id.
+using InputVersions = std::map<std::string, std::int64_t>;
+std::string to_text(const InputVersions& versions);
+InputVersions input_versions_from(std::string_view text);
+
 struct NodeRecord {
     bool registered = false;
+    NodeState state;
+    std::string
+        definition;  // A digest of what the node was last loaded under, if only its inputs' changes matter since.
+    InputVersions inputs;
     std::vector<OwnedObject> objects;
     std::vector<TrackRecord> tracks;
     std::vector<MarkRecord> marks;

@@ -13,14 +13,24 @@ namespace {
 
 // Writing the node's row also makes a second writer that slipped past the lock fail instead of double the rows.
 void record_load(NodePlanner& planner) {
+    const LoadRequest& request = planner.planning.request;
+    // A script does not know its inputs' versions, and a window of the command line's leaves the rest unread.
+    const bool is_complete = !request.is_for_scripts && !request.has_window();
+    const Sql changes_since = planner.changes.finish();
     planner.steps.execute(sql(R"(
         UPDATE {nodes}
         SET version = version + CASE WHEN {changed} THEN 1 ELSE 0 END,
+            changes_since = {changes_since},
+            definition = {definition},
+            inputs = {inputs},
             dated_at = CASE WHEN {dated} THEN {run_time} ELSE dated_at END,
             loaded_at = {clock}
         WHERE {mine})",
                               {{"nodes", planner.ledger.nodes},
                                {"changed", planner.steps.wrote_rows()},
+                               {"changes_since", changes_since},
+                               {"definition", is_complete ? Sql::literal(planner.definition()) : sql("NULL")},
+                               {"inputs", is_complete ? Sql::literal(to_text(planner.inputs.versions())) : sql("NULL")},
                                {"dated", any_of(planner.run_time_uses)},
                                {"run_time", occasion::run_time},
                                {"clock", occasion::clock},

@@ -100,13 +100,24 @@ Sql Mark::reconciling_is_due() const {
                    sql("coalesce(m.source_rows, 0) < {small}", {{"small", Sql::number(small_source_rows)}})});
 }
 
-std::string Mark::reason() const {
+const MarkRecord* Mark::stored() const {
     const auto& marks = planner_->record.marks;
-    const auto stored = std::find_if(marks.begin(), marks.end(),
-                                     [&](const MarkRecord& mark) { return mark.source == read_->mark_name; });
+    const auto found = std::find_if(marks.begin(), marks.end(),
+                                    [&](const MarkRecord& mark) { return mark.source == read_->mark_name; });
+    return found == marks.end() ? nullptr : &*found;
+}
+
+bool Mark::is_current() const {
+    const bool is_whole = planner_->record.definition == planner_->definition() && planner_->deployment.is_intact() &&
+                          !planner_->deployment.has_changes();
+    return is_whole && stored() != nullptr && stored()->definition == definition_;
+}
+
+std::string Mark::reason() const {
+    const MarkRecord* stored = this->stored();
     const std::string& subject = read_->source.subject;
     if (planner_->planning.request.full_refresh) return fmt::format("reads all of {}, as --full-refresh asks", subject);
-    if (stored == marks.end() || !stored->mark || planner_->discard_history) {
+    if (stored == nullptr || !stored->mark || planner_->discard_history) {
         return fmt::format("reads all of {}, which has no watermark yet", subject);
     }
     if (stored->definition != definition_)

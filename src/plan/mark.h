@@ -24,6 +24,8 @@ public:
 
     [[nodiscard]] Sql from() const;
     [[nodiscard]] Sql is_redefined() const;
+    // Whether the last load was under this definition, into the tables as they are.
+    [[nodiscard]] bool is_current() const;
     [[nodiscard]] std::string reason() const;
 
     [[nodiscard]] ReadPosition measure() const;
@@ -33,6 +35,7 @@ public:
     void advance(const ReadPosition& position, const Sql& window, const std::optional<Fact>& source_rows) const;
 
 private:
+    [[nodiscard]] const MarkRecord* stored() const;
     [[nodiscard]] Sql is_mine() const;
     [[nodiscard]] Sql inputs_version() const;
     [[nodiscard]] Sql reconciling_is_due() const;

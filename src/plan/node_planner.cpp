@@ -16,11 +16,22 @@ NodePlanner::NodePlanner(const Node& node, const Planning& planning, bool discar
       record(planning.ledger.of(id)),
       discard_history(discard_history),
       steps(dialect),
-      deployment(id, planning, discard_history) {}
+      deployment(id, planning, discard_history),
+      inputs(node, planning, record) {}
+
+TableName own_table_of(const Node& node, const Planning& planning, std::string_view role, std::string_view identity) {
+    const std::string mark = digest(fmt::format("{}\n{}", node_id(node, planning.project), identity)).substr(0, 8);
+    return {{planning.project.warehouse.metadata_schema},
+            fitted_name(fmt::format("{}_{}_{}", lower(node.name), role, mark), planning.dialect)};
+}
 
 TableName NodePlanner::own_table(std::string_view role, std::string_view identity) const {
-    const std::string mark = digest(fmt::format("{}\n{}", id, identity)).substr(0, 8);
-    return {ledger.schema, fitted_name(fmt::format("{}_{}_{}", lower(node.name), role, mark), dialect)};
+    return own_table_of(node, planning, role, identity);
+}
+
+std::string NodePlanner::definition() const {
+    return digest(fmt::format("{}\n{}", node.block == nullptr ? "" : node.block->definition,
+                              planning.project.warehouse.timezone));
 }
 
 WantedTable NodePlanner::side_table(std::string_view role, const TableName& principal, const Columns& columns,

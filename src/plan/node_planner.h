@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "plan/changes/change_log.h"
+#include "plan/changes/inputs.h"
 #include "plan/deployment.h"
 #include "plan/load_plan.h"
 #include "plan/step_builder.h"
@@ -23,6 +25,8 @@ struct NodePlanner {
     LoadPlan plan;
     StepBuilder steps;
     Deployment deployment;
+    const Inputs inputs;
+    ChangeLog changes{*this};
     std::vector<Sql> outside_tables;  // Those that it reads, and that no node writes.
     // Facts that are true where the run time dated some history.
     std::vector<Sql> run_time_uses;
@@ -37,9 +41,14 @@ struct NodePlanner {
     // One whose rows mean something only beside those of `principal`, and so go when those do.
     [[nodiscard]] WantedTable side_table(std::string_view role, const TableName& principal, const Columns& columns,
                                          const Columns& index, std::string_view identity = "") const;
+    // A digest of a block's definition, and of the settings that it is loaded under.
+    [[nodiscard]] std::string definition() const;
     // The ledger's rows of this node.
     [[nodiscard]] Sql is_mine() const;
 };
+
+TableName own_table_of(const Node& node, const Planning& planning, std::string_view role,
+                       std::string_view identity = "");
 
 // Whether the table has any row yet. A first load needs no comparing.
 Fact measure_stored(NodePlanner& planner, const Sql& table);

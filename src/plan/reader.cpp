@@ -45,6 +45,7 @@ Sql requested_window(const NodePlanner& planner, const Read& read) {
 }
 
 void read_whole(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
+    planner.plan.reasons.push_back(fmt::format("compares all of {}", read.source.subject));
     Window window{.rows = read.source.relation, .is_whole = true};
     if (read.windowed)
         window.redefined = planner.steps.measure("redefined", Type::boolean(), mark.is_redefined(), mark.from());
@@ -53,6 +54,26 @@ void read_whole(NodePlanner& planner, const Read& read, const Mark& mark, const 
             planner.steps.stage("source", sql("SELECT * FROM {source} AS s", {{"source", read.source.relation}})).table;
     consume(window);
     mark.update({});
+}
+
+void read_changes(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
+    const std::string& subject = read.source.subject;
+    const bool builds_on_last = mark.is_current() && !planner.planning.request.full_refresh;
+    if (builds_on_last && planner.node.block == nullptr &&
+        planner.inputs.changed_among(read.source.input_nodes).empty()) {
+        planner.plan.reasons.push_back(fmt::format("skips {}, which has not changed", subject));
+        // The writers still declare their tables.
+        planner.steps.collect([&] { consume({read.source.relation}); });
+        mark.update({});
+    } else if (const auto narrowed = builds_on_last && read.narrow ? read.narrow() : std::nullopt) {
+        planner.plan.reasons.push_back(fmt::format("reads only the changed part of {}", subject));
+        const Sql rows =
+            planner.steps.stage("changed", sql("SELECT * FROM {rows} AS r", {{"rows", narrowed->rows}})).table;
+        consume({.rows = rows, .is_whole = true, .scope = narrowed->scope});
+        mark.update({});
+    } else {
+        read_whole(planner, read, mark, consume);
+    }
 }
 
 void read_raw_window(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
@@ -108,14 +129,16 @@ void read_above_mark(NodePlanner& planner, const Read& read, const Mark& mark, c
 
 void read_source(NodePlanner& planner, const Read& read, const std::function<void(const Window&)>& consume) {
     const Mark mark(planner, read);
-    if (!read.windowed || !read.reading.batch_expression) {
-        planner.plan.reasons.push_back(fmt::format("compares all of {}", read.source.subject));
+    const bool has_window = read.windowed && read.reading.batch_expression;
+    if (read.is_tracked && !(has_window && (read.reading.has_raw_window() || planner.planning.request.has_window()))) {
+        read_changes(planner, read, mark, consume);
+    } else if (!has_window) {
         read_whole(planner, read, mark, consume);
     } else if (read.reading.has_raw_window()) {
         planner.plan.reasons.push_back(fmt::format("reads {} by its batch_expression", read.source.subject));
         read_raw_window(planner, read, mark, consume);
     } else if (planner.planning.request.has_window()) {
-        keep_seen_rows(planner, read);
+        if (!read.is_tracked) keep_seen_rows(planner, read);
         read_requested_window(planner, read, consume);
     } else {
         read_above_mark(planner, read, mark, consume);

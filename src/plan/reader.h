@@ -18,6 +18,12 @@ struct ReadClocks {
     Sql quiet{};  // Empty asks the engine.
 };
 
+// The part of a source that its nodes' changes can have touched.
+struct Narrowed {
+    Sql rows;
+    Sql scope = boolean(true);  // A condition on the stored rows, true of those that `rows` speak for.
+};
+
 struct Read {
     const Source& source;
     const Reading& reading;
@@ -31,6 +37,9 @@ struct Read {
     std::vector<Sql> identity{};
     bool is_costly = false;  // Whether the source should be evaluated once rather than scanned again.
     ReadClocks clocks{};
+    // A source whose rows change only when a node's do needs no cursor: the nodes' logs say what changed.
+    bool is_tracked = false;
+    std::function<std::optional<Narrowed>()> narrow{};
 };
 
 struct Window {
@@ -38,6 +47,7 @@ struct Window {
     Sql redefined = boolean(false);     // Whether the definition differs from that of the last load.
     std::optional<Fact> reconciling{};  // Set on a run that must also find the rows that are gone.
     bool is_whole = false;              // Whether a key that it lacks is one that the source lacks.
+    Sql scope = boolean(true);          // Of the stored rows, the ones that this is so for.
 };
 
 // Adds the steps that find the window, then those that `consume` adds, then those that move the mark.

@@ -54,6 +54,7 @@ public:
     void note(Fact fact, std::string text);
     void branch(Fact needed, const Body& general, const Body& shortcut = {});
 
+    [[nodiscard]] const std::vector<Fact>& tallied() const { return tallied_; }
     // Whether any step so far has written a row that counts.
     [[nodiscard]] Sql wrote_rows() const;
     // Hands over the steps so far, and starts a new list.

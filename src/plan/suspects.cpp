@@ -25,9 +25,11 @@ Sql mismatched_keys(const Dialect& dialect, const Comparison& comparison, const 
 }
 
 Staged stage_suspects(NodePlanner& planner, const Contest& contest, const Sql& keys) {
+    planner.steps.execute(planner.dialect.prefer_merge_joins(true));
     const Staged suspects = planner.steps.stage(
         "suspects",
         sql("SELECT DISTINCT {key}\nFROM {keys} AS k", {{"key", listed(contest.key)}, {"keys", subquery(keys)}}));
+    planner.steps.execute(planner.dialect.prefer_merge_joins(false));
     planner.steps.branch(suspects.rows, [&] { refuse_null_keys(planner, contest, suspects.table); });
     return suspects;
 }

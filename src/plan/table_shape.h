@@ -24,6 +24,7 @@ struct WantedTable {
     Columns last{};                       // Those of `columns` that stay behind all others, also when one is added.
     std::vector<std::string> excluded{};  // Stored columns that must go, with their values.
     bool discards_rows = false;
+    bool backs_marks = true;  // Whether the node's watermarks are void once it starts empty.
 };
 
 struct TableShape {

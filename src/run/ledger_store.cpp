@@ -38,7 +38,12 @@ LedgerState read_ledger(Connection& connection, const LedgerTables& tables, cons
         return connection.query(sql(query, {{"table", table}})).rows;
     };
 
-    for (const Row& row : read("SELECT node FROM {table}", tables.nodes)) state.nodes[*row[0]].registered = true;
+    for (const Row& row : read("SELECT node, version, changes_since, definition, inputs FROM {table}", tables.nodes)) {
+        state.nodes[*row[0]] = {true,
+                                {std::stoll(*row[1]), std::stoll(*row[2])},
+                                row[3].value_or(""),
+                                input_versions_from(row[4].value_or(""))};
+    }
     for (const Row& row :
          read("SELECT node, schema_name, object_name, kind, keeping, definition FROM {table}", tables.objects)) {
         const TableName name{{*row[1]}, {*row[2]}};
@@ -58,6 +63,13 @@ LedgerState read_ledger(Connection& connection, const LedgerTables& tables, cons
     for (const Row& row : read("SELECT node, path, stamp FROM {table}", tables.files))
         state.nodes[*row[0]].files.push_back({*row[1], *row[2]});
     return state;
+}
+
+NodeState read_node_state(Connection& connection, const LedgerTables& tables, const std::string& node) {
+    const Sql query = sql("SELECT version, changes_since FROM {nodes} WHERE node = {node}",
+                          {{"nodes", tables.nodes}, {"node", Sql::literal(node)}});
+    const Row row = connection.query(query).rows.at(0);
+    return {std::stoll(*row[0]), std::stoll(*row[1])};
 }
 
 void prepare_warehouse(Connection& connection, const Dialect& dialect, const LedgerTables& tables,

@@ -12,6 +12,8 @@ namespace tidemark {
 // taken by other tables.
 LedgerState read_ledger(Connection& connection, const LedgerTables& tables, const Inventory& inventory);
 
+NodeState read_node_state(Connection& connection, const LedgerTables& tables, const std::string& node);
+
 // Creates the ledger and `schemas` where they are missing.
 void prepare_warehouse(Connection& connection, const Dialect& dialect, const LedgerTables& tables,
                        const Inventory& inventory, const std::vector<Identifier>& schemas,

@@ -32,15 +32,39 @@ std::vector<Sql> LiveCatalog::pinnable(const std::vector<Sql>& tables) {
 }
 
 const Columns* LiveCatalog::planned_columns(const TableName& name) {
-    return planned_ == nullptr ? nullptr : planned_->find(name);
+    return progress_->find(name);
 }
 
-void PlannedObjects::add(const LoadPlan& plan) {
+std::map<std::string, NodeState> LiveCatalog::states_of(const std::vector<std::string>& nodes) {
+    std::map<std::string, NodeState> states;
+    for (const std::string& node : nodes) {
+        if (const auto state = progress_->state_of(node)) states[node] = *state;
+    }
+    return states;
+}
+
+void Progress::loaded(const std::string& node, const NodeState& state) {
     const std::lock_guard lock(mutex_);
+    states_[node] = state;
+}
+
+void Progress::planned(const std::string& node, const LoadPlan& plan) {
+    NodeState state = ledger_->of(node).state;
+    if (plan.changes_objects) state.changes_since = ++state.version;
+    state.may_change = !plan.is_view && !plan.load.empty();
+    const std::lock_guard lock(mutex_);
+    states_[node] = state;
     for (const PublishedObject& object : plan.published) columns_[object.name] = object.columns;
 }
 
-const Columns* PlannedObjects::find(const TableName& name) const {
+std::optional<NodeState> Progress::state_of(const std::string& node) const {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = states_.find(node); found != states_.end()) return found->second;
+    const NodeRecord& record = ledger_->of(node);
+    return record.registered ? std::optional(record.state) : std::nullopt;
+}
+
+const Columns* Progress::find(const TableName& name) const {
     const std::lock_guard lock(mutex_);
     const auto found = columns_.find(name);
     return found == columns_.end() ? nullptr : &found->second;

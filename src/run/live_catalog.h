@@ -8,26 +8,34 @@
 
 namespace tidemark {
 
-// The columns of objects whose plans will not be carried out, so that later plans can read them. Safe to share.
-class PlannedObjects {
+// What has become of the nodes since the command read the ledger, or would if their plans were carried out. Safe to
+// share.
+class Progress {
 public:
-    void add(const LoadPlan& plan);
+    explicit Progress(const LedgerState& ledger) : ledger_(&ledger) {}
+
+    void loaded(const std::string& node, const NodeState& state);
+    void planned(const std::string& node, const LoadPlan& plan);
+
+    [[nodiscard]] std::optional<NodeState> state_of(const std::string& node) const;
     [[nodiscard]] const Columns* find(const TableName& name) const;
 
 private:
+    const LedgerState* ledger_;
     mutable std::mutex mutex_;
+    std::map<std::string, NodeState> states_;
     std::map<TableName, Columns> columns_;
 };
 
 // Answers the planner's questions from a connection, outside any transaction.
 class LiveCatalog final : public Catalog {
 public:
-    LiveCatalog(Connection& connection, const Dialect& dialect, const Inventory& inventory,
-                const PlannedObjects* planned = nullptr)
-        : connection_(&connection), dialect_(&dialect), inventory_(&inventory), planned_(planned) {}
+    LiveCatalog(Connection& connection, const Dialect& dialect, const Inventory& inventory, const Progress& progress)
+        : connection_(&connection), dialect_(&dialect), inventory_(&inventory), progress_(&progress) {}
 
     Description describe(const Sql& query) override;
     std::optional<ObjectKind> kind_of(const TableName& name) override { return inventory_->kind_of(name); }
+    std::map<std::string, NodeState> states_of(const std::vector<std::string>& nodes) override;
     std::vector<std::string> table_names() override;
     std::vector<Attachment> attachments(const TableName& table) override;
     std::vector<Sql> pinnable(const std::vector<Sql>& tables) override;
@@ -37,7 +45,7 @@ private:
     Connection* connection_;
     const Dialect* dialect_;
     const Inventory* inventory_;
-    const PlannedObjects* planned_;
+    const Progress* progress_;
 };
 
 }  // namespace tidemark

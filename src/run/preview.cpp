@@ -17,7 +17,7 @@ void preview(const Workspace& workspace, const Dialect& dialect, const Selection
     const LedgerState ledger = read_ledger(sessions.of(0), LedgerTables({settings.metadata_schema}), inventory);
     const std::vector<Node>& nodes = workspace.graph.nodes;
     const auto extractor = workspace.extractor(selection);
-    PlannedObjects planned;
+    Progress progress(ledger);
     std::vector<std::optional<std::string>> lost(nodes.size());
     std::vector<std::optional<LoadPlan>> plans(nodes.size());
 
@@ -28,11 +28,11 @@ void preview(const Workspace& workspace, const Dialect& dialect, const Selection
         if (nodes[at].reads_broken_block || std::any_of(nodes[at].inputs.begin(), nodes[at].inputs.end(), is_unplanned))
             return;
         try {
-            LiveCatalog catalog(sessions.of(worker), dialect, inventory, &planned);
+            LiveCatalog catalog(sessions.of(worker), dialect, inventory, progress);
             plans[at] = plan_load(
                 nodes[at], {workspace.project, workspace.graph, dialect, ledger, options.request, catalog, *extractor},
                 options.discard_history && selection.named[at]);
-            planned.add(*plans[at]);
+            progress.planned(node_id(nodes[at], workspace.project), *plans[at]);
             if (!options.keeps_steps)
                 plans[at] = LoadPlan{std::move(plans[at]->problems), std::move(plans[at]->reasons)};
         } catch (const SourceLost& failure) {

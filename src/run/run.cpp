@@ -113,7 +113,7 @@ private:
 
     NodeResult load(std::size_t at, std::size_t worker, Work work) {
         Connection& session = sessions_.of(worker);
-        LiveCatalog catalog(session, *dialect_, *inventory_);
+        LiveCatalog catalog(session, *dialect_, *inventory_, progress_);
         const Planning planning{workspace_.project, workspace_.graph, *dialect_,  ledger_,
                                 options_.request,   catalog,          *extractor_};
         const LoadPlan plan =
@@ -121,7 +121,14 @@ private:
         // Two nodes that both take down a view which reads them would wait for each other.
         std::unique_lock alone(restructuring_, std::defer_lock);
         if (plan.suspends_views) alone.lock();
-        return carry_out(plan, work, {session, *dialect_, clocks_, *extractor_});
+        NodeResult result = carry_out(plan, work, {session, *dialect_, clocks_, *extractor_});
+        const Node& node = workspace_.graph.nodes[at];
+        if (!node.dependants.empty() && result.succeeded() && (plan.changes_objects || result.rows.total() > 0)) {
+            const std::string id = node_id(node, workspace_.project);
+            progress_.loaded(
+                id, read_node_state(session, LedgerTables({workspace_.project.warehouse.metadata_schema}), id));
+        }
+        return result;
     }
 
     const Workspace& workspace_;
@@ -135,6 +142,7 @@ private:
     Clocks clocks_;
     std::optional<Inventory> inventory_;
     LedgerState ledger_;
+    Progress progress_{ledger_};
     std::mutex reporting_;
     std::mutex restructuring_;
 };

@@ -142,6 +142,7 @@ public:
             pinned.empty() ? Sql() : sql("LOCK TABLE {tables} IN ACCESS SHARE MODE", {{"tables", commas(pinned)}});
         return {sql("BEGIN ISOLATION LEVEL REPEATABLE READ"),
                 sql("SET LOCAL jit = off"),
+                sql("SET LOCAL random_page_cost = 1.1"),
                 sql("SET LOCAL work_mem = '256MB'"),
                 sql("SET LOCAL maintenance_work_mem = '256MB'"),
                 sql("SET LOCAL default_statistics_target = 10"),
@@ -189,6 +190,11 @@ public:
     [[nodiscard]] Sql rfc3339(const Sql& timestamp) const override {
         return sql(R"(replace(to_char({time}, 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), '.000000', ''))",
                    {{"time", timestamp}});
+    }
+
+    // A hash table of wide rows takes longer to fill than rows that are stored by their key take to merge.
+    [[nodiscard]] Sql prefer_merge_joins(bool prefer) const override {
+        return sql("SET LOCAL enable_hashjoin = {hashing}", {{"hashing", boolean(!prefer)}});
     }
 
     [[nodiscard]] Sql create_scratch(const Identifier& name, const Sql& query) const override {

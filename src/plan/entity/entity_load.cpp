@@ -9,6 +9,7 @@ namespace tidemark {
 void plan_entity(NodePlanner& planner, const Entity& entity) {
     plan_batch_history(planner, entity);
     const EntityTracks tracks = arrange_tracks(planner, entity);
+    planner.changes.declare({entity_key_column()});
     StoredColumns stored;
     for (const MappedTable& table : entity.tables) {
         std::vector<const Track*> own;

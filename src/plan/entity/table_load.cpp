@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "plan/columns.h"
+#include "plan/entity/changed_keys.h"
 #include "plan/entity/track_rows.h"
 #include "plan/reader.h"
 #include "sql/expression.h"
@@ -116,10 +117,15 @@ std::optional<std::vector<Columns>> plan_table_load(NodePlanner& planner, const 
     if (table.where) read.filter = bracketed(table.where->text);
     read.needed = mentioned_columns(*source, expressions);
     read.identity = identity_of(planner.dialect, table, rows);
+    read.is_tracked = unknown_changes(planner, table, *source, expressions).empty();
+    const auto is_window = [](const Located* expression) { return uses_window_function(expression->text); };
+    if (std::none_of(expressions.begin(), expressions.end(), is_window))
+        read.narrow = [&] { return changed_rows(planner, table, *source); };
     read_source(planner, read, [&](const Window& window) {
         for (std::size_t at = 0; at < rows.size(); ++at) {
             histories[at].redefined = window.redefined;
-            rows[at].write(histories[at], rows[at].reads_window() ? window.rows : source->relation);
+            histories[at].scope = window.scope;
+            rows[at].write(histories[at], rows[at].reads_window() || window.is_whole ? window.rows : source->relation);
         }
     });
     return stored;

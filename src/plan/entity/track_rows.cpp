@@ -86,14 +86,7 @@ History TrackRows::history() const {
         history.tie_breaker = TieBreaker{tie_column().name, tie_column().type};
         (reads_by_watermark(track_->ingestion) ? history.versions.carried : history.unstored) = {tie_column()};
     }
-    if (reading.snapshot_by && track_->ingestion == Ingestion::Full) {
-        history.copies.emplace();
-        if (!track_->where && !track_->table->where) return history;
-        history.copies->times = sql("SELECT DISTINCT {copy} AS _tm_copy FROM {table} AS {alias}",
-                                    {{"copy", time_of(*planner_, *reading.snapshot_by, *binder_)},
-                                     {"table", source_->relation},
-                                     {"alias", source_->alias}});
-    }
+    if (reading.snapshot_by && track_->ingestion == Ingestion::Full) history.copies.emplace();
     return history;
 }
 
@@ -174,6 +167,12 @@ RawRows TrackRows::raw(const Sql& rows) const {
 }
 
 void TrackRows::write(History history, const Sql& rows) const {
+    if (history.copies && (track_->where || track_->table->where)) {
+        history.copies->times = sql("SELECT DISTINCT {copy} AS _tm_copy FROM {rows} AS {alias}",
+                                    {{"copy", time_of(*planner_, *track_->table->reading.snapshot_by, *binder_)},
+                                     {"rows", rows},
+                                     {"alias", source_->alias}});
+    }
     const RawRows unconverted = raw(rows);
     const Sql typed =
         subquery(sql("SELECT {typed}\nFROM {rows} AS r", {{"typed", unconverted.typed}, {"rows", unconverted.rows}}));

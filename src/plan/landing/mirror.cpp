@@ -66,7 +66,9 @@ void Mirror::append_to_log(const Sql& rows, bool deleted) {
             {{"now", occasion::run_time}, {"deleted", boolean(deleted)}, {"period", period_of_row(planner_, feed_)}});
     Target log = *log_;
     log.columns = log.columns + log_columns();
-    const Fact appended = insert_rows(planner_, log, log_->typed(rows, {"s"}, further));
+    const Sql typed = log_->typed(rows, {"s"}, further);
+    const Fact appended =
+        rows == Sql(state_.name) ? insert_rows(planner_, log, typed) : insert_logged_rows(planner_, log, typed);
     planner_.run_time_uses.push_back(any(appended));
 }
 

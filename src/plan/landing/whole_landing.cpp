@@ -28,7 +28,7 @@ Target land_keyless(NodePlanner& planner, const Feed& feed, const std::optional<
     const Fact stored = count_stored(planner, target);
     const auto reload = [&] {
         if (additions) {
-            insert_rows(planner, target, *additions);
+            insert_logged_rows(planner, target, *additions);
             return;
         }
         const Sql rows = feed.all_rows(planner);
@@ -66,7 +66,7 @@ Target land_snapshot(NodePlanner& planner, const Feed& feed) {
         [&] {
             overwrite_partitions(planner, target, {period_column(), {}}, guard_of(feed, read), {rows, stored});
         },
-        [&] { insert_rows(planner, target, rows); });
+        [&] { insert_logged_rows(planner, target, rows); });
     if (feed.table->kept_periods) drop_old_periods(planner, target, *feed.table->kept_periods);
     planner.may_use_run_time = true;
     planner.run_time_uses.push_back(steps.wrote_rows());

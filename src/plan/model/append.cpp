@@ -21,7 +21,10 @@ void append_by_key(NodePlanner& planner, const ModelInput& input, const Target& 
     const Staged fresh = planner.steps.stage(
         "fresh", sql("SELECT * FROM {new} AS n", {{"new", lacking_key(typed, target.key, target.name)}}), stored);
     planner.steps.branch(fresh.rows, [&] {
-        insert_rows(planner, target, settle(planner, contest, fresh.table, Survivors::NewestOfKey));
+        const Sql settled = settle(planner, contest, fresh.table, Survivors::NewestOfKey);
+        planner.steps.branch(
+            stored, [&] { insert_logged_rows(planner, target, settled); },
+            [&] { insert_rows(planner, target, settled); });
     });
 }
 
@@ -99,8 +102,8 @@ void append_whole_rows(NodePlanner& planner, const ModelInput& input, const Targ
                 planner, target,
                 sql("(SELECT * FROM {rows} AS r WHERE {redefined})", {{"rows", typed}, {"redefined", redefined}}));
         });
-        Sql stored = target.name;
-        if (cursor_type) {
+        Sql stored = where(target.name, window.scope);
+        if (cursor_type && !window.is_whole) {
             const Sql cursor = bracketed(input.reading.batch_expression->text);
             const Fact oldest = steps.measure("oldest", *cursor_type, sql("min(_tm_cursor)"),
                                               sql("FROM {rows} AS w", {{"rows", window.rows}}));
@@ -110,7 +113,7 @@ void append_whole_rows(NodePlanner& planner, const ModelInput& input, const Targ
         }
         const auto names = each(target.columns, [](const Column& column) { return Sql(column.name); });
         const Staged fresh = steps.stage("fresh", surplus(planner.dialect, target.columns, typed, stored, names));
-        steps.branch(fresh.rows, [&] { insert_rows(planner, target, fresh.table); });
+        steps.branch(fresh.rows, [&] { insert_logged_rows(planner, target, fresh.table); });
     };
     steps.branch(measure_stored(planner, target.name), add_surplus, [&] { insert_rows(planner, target, typed); });
 }

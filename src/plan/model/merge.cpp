@@ -60,7 +60,7 @@ void merge_read(NodePlanner& planner, const ModelInput& input, const Target& tar
     const Reading& reading = input.reading;
     Sides sides{
         target.typed(window.rows, input.source.alias, aliased(is_deletion(planner.dialect, reading), {"_tm_deleted"})),
-        target.name};
+        where(target.name, window.scope)};
     if (reading.snapshot_by && rules.deletes_missing) {
         sides = last_copy(planner, sides, target, bracketed(reading.snapshot_by->text));
     } else if (reading.snapshot_by) {

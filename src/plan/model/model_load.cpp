@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "plan/model/bound_query.h"
+#include "plan/model/narrowed_query.h"
 #include "plan/model/strategies.h"
 #include "plan/model/tests.h"
 #include "sql/expression.h"
@@ -44,14 +45,19 @@ std::optional<Located> inherited_cursor(const NodePlanner& planner, const ModelN
 }  // namespace
 
 void plan_model(NodePlanner& planner, const ModelNode& model) {
+    const bool is_tracked = unknown_changes(planner, model).empty();
+    if (is_tracked && !planner.node.is_view() && builds_on_last_load(planner) && planner.inputs.are_unchanged()) {
+        planner.skip("is skipped, since neither it nor its inputs have changed");
+        return;
+    }
     std::optional<BoundQuery> query = bind_query(planner, model);
     if (!query) return;
     Reading reading = model.model->reading;
     if (!reading.batch_expression && !reading.snapshot_by && reads_windows(model.model->strategy)) {
         reading.batch_expression = inherited_cursor(planner, model, query->source.columns);
     }
-    const ModelInput input{std::move(query->source), query->text, query->a_table_is_empty, query->is_costly,
-                           std::move(reading)};
+    const ModelInput input{std::move(query->source), query->text,        query->a_table_is_empty,
+                           query->is_costly,         std::move(reading), is_tracked};
     plan_strategy(planner, input, model.model->strategy);
 }
 

@@ -11,6 +11,7 @@
 
 #include "sql/expression.h"
 
+#include "plan/model/narrowed_query.h"
 #include "plan/published_name.h"
 #include "sql/tokens.h"
 
@@ -69,6 +70,17 @@ void drop_rows_without_one_key(NodePlanner& planner, const Target& target) {
         sql("DELETE FROM {table} WHERE {null}", {{"table", target.name}, {"null", any_null(target.key)}}));
 }
 
+// Only a history remembers each copy, and so can do without the ones that have not changed.
+std::optional<Narrowed> changed_copies(NodePlanner& planner, const ModelInput& input) {
+    const Columns copy = input.column_named(input.reading.snapshot_by);
+    const bool is_history =
+        std::holds_alternative<strategy::Temporal>(std::get<SqlModel>(planner.node.block->content).strategy);
+    if (copy.empty() || !copy.front().type.is_time() || !is_history) return {};
+    const NarrowedQuery narrowed = narrow_query(planner, input.source, {copy.front(), {}}, true);
+    if (!narrowed.partitions) return {};
+    return Narrowed{where(narrowed.rows, narrowed.partitions->from_first_on(copy.front().name))};
+}
+
 }  // namespace
 
 std::optional<Binder> ModelInput::bind(NodePlanner& planner) const {
@@ -82,7 +94,7 @@ WipeGuard ModelInput::guard() const {
     return {"its source", all_of({a_table_is_empty, is_empty(source.relation)}), reading.allow_shrink};
 }
 
-Read ModelInput::read(const NodePlanner& planner, const Binder& binder, const Columns& identity) const {
+Read ModelInput::read(NodePlanner& planner, const Binder& binder, const Columns& identity) const {
     std::optional<Located> window_condition;
     std::vector<std::string> definition{normalized(query.text()), listed(identity).text(),
                                         std::to_string(static_cast<int>(reading.on_missing))};
@@ -96,6 +108,21 @@ Read ModelInput::read(const NodePlanner& planner, const Binder& binder, const Co
     read.needed = source.columns;
     read.identity = comparables(planner.dialect, identity);
     read.is_costly = is_costly;
+    read.is_tracked = is_tracked;
+    read.narrow = [this, &planner,
+                   candidates = identity.empty() ? cursor_column() : identity]() -> std::optional<Narrowed> {
+        if (reading.snapshot_by) return changed_copies(planner, *this);
+        std::string obstacle;
+        for (const Column& column : candidates) {
+            const NarrowedQuery narrowed = narrow_query(planner, source, {column, {}});
+            obstacle = narrowed.obstacle;
+            if (!narrowed.partitions) continue;
+            const Sql is_touched = narrowed.partitions->holds(planner.dialect, column.name);
+            return Narrowed{where(narrowed.rows, is_touched), is_touched};
+        }
+        if (!obstacle.empty()) planner.plan.reasons.push_back("cannot tell which keys changed, since " + obstacle);
+        return {};
+    };
     return read;
 }
 
@@ -128,6 +155,9 @@ Target deploy_target(NodePlanner& planner, const Columns& columns, const WantedT
         .excluded = wanted.excluded,
         .discards_rows = check_change(planner, before, now, name)};
     Target target = deploy_table(planner, table, columns, wanted.key);
+    // A copy is written whole, so its period says all that there is to know of it.
+    if (planner.node.layer() == Layer::Base || wanted.storing != Storing::Replace)
+        planner.changes.declare(wanted.storing == Storing::Snapshots ? wanted.added : target.shape.wanted);
     record_tracks(planner, {now}, table.discards_rows ? Repeating::Harms : Repeating::IsSafe);
     if (!goes_by_key(before) && !target.key.empty()) drop_rows_without_one_key(planner, target);
     return target;

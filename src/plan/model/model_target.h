@@ -17,12 +17,13 @@ struct ModelInput {
     Sql a_table_is_empty;
     bool is_costly = false;
     Reading reading;
+    bool is_tracked = false;  // Whether its rows change only when a node's do.
 
     // Binds the settings that are expressions. Nothing after a mistake.
     [[nodiscard]] std::optional<Binder> bind(NodePlanner& planner) const;
     [[nodiscard]] WipeGuard guard() const;
     // A read by the cursor, if there is one, in which rows bear on each other when they agree in `identity`.
-    [[nodiscard]] Read read(const NodePlanner& planner, const Binder& binder, const Columns& identity) const;
+    [[nodiscard]] Read read(NodePlanner& planner, const Binder& binder, const Columns& identity) const;
     // The column that an expression is no more than, as a list of one, or else an empty list.
     [[nodiscard]] Columns column_named(const std::optional<Located>& expression) const;
     [[nodiscard]] Columns cursor_column() const { return column_named(reading.batch_expression); }

@@ -3,12 +3,25 @@
 #include "base/text.h"
 #include "plan/columns.h"
 #include "plan/model/bound_query.h"
+#include "plan/model/narrowed_query.h"
 #include "plan/model/strategies.h"
 #include "plan/model/tests.h"
 #include "plan/writers/partitions.h"
 
 namespace tidemark {
 namespace {
+
+std::string explain(const NarrowedQuery& narrowed, const strategy::Partitions& settings) {
+    if (narrowed.partitions) return "recomputes only the partitions that its inputs' changes touch";
+    if (settings.lookback) {
+        return fmt::format("recomputes all partitions within {} of its newest, since {}",
+                           format_interval(*settings.lookback), narrowed.obstacle);
+    }
+    return fmt::format(
+        "recomputes all partitions, since {}; to make it cheaper, set lookback, or take '{}' plainly from a node that "
+        "loads in part",
+        narrowed.obstacle, settings.column.text);
+}
 
 void check_settings(NodePlanner& planner, const strategy::Partitions& settings, const Column& column) {
     const auto refuse = [&](const std::string& problem, const char* fix) {
@@ -44,9 +57,14 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
     const Sql typed = target.typed(input.source.relation, input.source.alias);
 
     const auto overwrite = [&] {
-        const Sql scope = frost && !planner.planning.request.full_refresh ? frost->thawed_row() : boolean(true);
-        Sql rows = where(typed, scope);
-        if (input.is_costly) rows = steps.stage("result", sql("SELECT * FROM {rows} AS r", {{"rows", rows}})).table;
+        const NarrowedQuery narrowed = narrow_query(planner, input.source, partitioning);
+        const Sql scope = all_of(
+            {frost && !planner.planning.request.full_refresh ? frost->thawed_row() : Sql(),
+             narrowed.partitions ? narrowed.partitions->holds(planner.dialect, partitioning.column.name) : Sql()});
+        planner.plan.reasons.push_back(explain(narrowed, partitions));
+        Sql rows = where(target.typed(narrowed.rows, input.source.alias), scope);
+        if (input.is_costly || narrowed.partitions)
+            rows = steps.stage("result", sql("SELECT * FROM {rows} AS r", {{"rows", rows}})).table;
         overwrite_partitions(
             planner, target, partitioning, input.guard(),
             {rows, where(target.name, scope), frost ? frost->thawed(sql("_tm_partition")) : boolean(true)});
@@ -54,9 +72,6 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
     steps.branch(measure_stored(planner, target.name), overwrite,
                  [&] { insert_rows(planner, target, frost ? where(typed, frost->thawed_row()) : typed); });
     run_tests(planner, {target.name, target.shape.all});
-    planner.plan.reasons.push_back(
-        frost ? fmt::format("recomputes the partitions within {} of its newest", format_interval(*partitions.lookback))
-              : "recomputes all its partitions, and writes those that differ");
 }
 
 }  // namespace tidemark

@@ -84,6 +84,7 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
     if (time) read.identity.push_back(bracketed(time->text));
     read_source(planner, read, [&](const Window& window) {
         history.redefined = window.redefined;
+        history.scope = window.scope;
         write_history(planner, history, target.typed(window.rows, source.alias, further));
     });
     run_tests(planner, {target.name, target.shape.all, target.key, history.versions.valid_to});

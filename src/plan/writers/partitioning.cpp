@@ -23,14 +23,51 @@ Sql Partitioning::of(const Dialect& dialect, const Sql& value) const {
         sql("date_trunc({unit}, {time})", {{"unit", Sql::literal(unit_name(*granularity))}, {"time", time}}), type());
 }
 
-Sql Partitioning::within(const Sql& first, const Sql& last) const {
-    if (!granularity)
-        return sql("{column} BETWEEN {first} AND {last}", {{"column", column.name}, {"first", first}, {"last", last}});
-    return sql("{column} >= {first} AND {column} < {last} + INTERVAL {length}",
-               {{"column", column.name},
-                {"first", first},
-                {"last", last},
-                {"length", Sql::literal("1 " + std::string(unit_name(*granularity)))}});
+PartitionSet::PartitionSet(StepBuilder& steps, Partitioning partitioning, Sql values)
+    : steps_(&steps), partitioning_(std::move(partitioning)), values_(std::move(values)) {
+    // Not min and max, which some types that can be sorted lack.
+    const auto extreme = [&](const Sql& direction) {
+        return sql("(SELECT _tm_partition FROM {values} AS v ORDER BY 1 {direction} NULLS LAST LIMIT 1)",
+                   {{"values", values_}, {"direction", direction}});
+    };
+    StepBuilder::Measurement facts(steps);
+    first_ = facts.add("first_partition", partitioning_.type(), extreme(sql("ASC")));
+    last_ = facts.add("last_partition", partitioning_.type(), extreme(sql("DESC")));
+    has_null_ = facts.add("has_null", Type::boolean(), sql("count(_tm_partition) < count(*)"));
+    facts.take(sql("FROM {values} AS v", {{"values", values_}}));
+}
+
+Sql PartitionSet::holds(const Dialect& dialect, const Sql& value) const {
+    if (!partitioning_.granularity) {
+        return holds(dialect, value,
+                     sql("{value} BETWEEN {first} AND {last}", {{"value", value}, {"first", first_}, {"last", last_}}),
+                     value);
+    }
+    const Sql length = Sql::literal("1 " + std::string(unit_name(*partitioning_.granularity)));
+    return holds(dialect, value,
+                 sql("{value} >= {first} AND {value} < {last} + INTERVAL {length}",
+                     {{"value", value}, {"first", first_}, {"last", last_}, {"length", length}}),
+                 value);
+}
+
+// An engine makes a join of IN only where no OR stands over it, so the usual case gets a form without one.
+Sql PartitionSet::holds(const Dialect& dialect, const Sql& value, const Sql& bounds, const Sql& column) const {
+    const Sql is_listed =
+        sql("{bounds} AND {partition} IN (SELECT _tm_partition FROM {values} AS v)",
+            {{"bounds", bounds}, {"partition", partitioning_.of(dialect, value)}, {"values", values_}});
+    const Fact condition = steps_->new_fact();
+    steps_->branch(
+        has_null_,
+        [&] {
+            steps_->define(condition, sql("({listed} OR ({has_null} AND {column} IS NULL))",
+                                          {{"listed", is_listed}, {"has_null", has_null_}, {"column", column}}));
+        },
+        [&] { steps_->define(condition, is_listed); });
+    return condition;
+}
+
+Sql PartitionSet::from_first_on(const Sql& value) const {
+    return sql("({has_null} OR {value} >= {first})", {{"has_null", has_null_}, {"value", value}, {"first", first_}});
 }
 
 Frost::Frost(NodePlanner& planner, const TableName& target, const Partitioning& partitioning, Interval lookback)

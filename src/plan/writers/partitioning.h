@@ -16,8 +16,32 @@ struct Partitioning {
     // The partition that a value of the column belongs to.
     [[nodiscard]] Sql of(const Dialect& dialect, const Sql& value) const;
     [[nodiscard]] Sql of_row(const Dialect& dialect) const { return of(dialect, column.name); }
-    // A condition on the column itself, which an engine can skip blocks by, for the partitions from `first` to `last`.
-    [[nodiscard]] Sql within(const Sql& first, const Sql& last) const;
+};
+
+// Some partitions, with literal bounds that let an engine skip blocks or use an index.
+class PartitionSet {
+public:
+    // `values` is a relation of `_tm_partition`.
+    PartitionSet(StepBuilder& steps, Partitioning partitioning, Sql values);
+
+    [[nodiscard]] const Partitioning& partitioning() const { return partitioning_; }
+    [[nodiscard]] const Sql& values() const { return values_; }
+    [[nodiscard]] Sql first() const { return first_; }
+    [[nodiscard]] Sql last() const { return last_; }
+
+    // Whether a value of the column is in one of them. It may add steps, so it holds only for those that follow.
+    [[nodiscard]] Sql holds(const Dialect& dialect, const Sql& value) const;
+    // The same for a value that is computed from `column`, on which `bounds` are.
+    [[nodiscard]] Sql holds(const Dialect& dialect, const Sql& value, const Sql& bounds, const Sql& column) const;
+    [[nodiscard]] Sql from_first_on(const Sql& value) const;
+
+private:
+    StepBuilder* steps_;
+    Partitioning partitioning_;
+    Sql values_;
+    Fact first_;
+    Fact last_;
+    Fact has_null_;
 };
 
 std::string_view unit_name(Granularity granularity);

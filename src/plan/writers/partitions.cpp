@@ -22,34 +22,19 @@ public:
         const Staged changed = steps_.stage("changed", differing_partitions(rows, stored, deletable));
         steps_.branch(changed.rows, [&] {
             StepBuilder::Measurement facts(steps_);
-            const Fact first = facts.add("first_partition", partitioning_.type(), extreme(changed, sql("ASC")));
-            const Fact last = facts.add("last_partition", partitioning_.type(), extreme(changed, sql("DESC")));
-            const Fact has_null = facts.add("has_null", Type::boolean(), sql("count(_tm_partition) < count(*)"));
             const Fact lost = facts.count("lost", sql("greatest(sum(_tm_stored) - sum(_tm_offered), 0)"));
             const Fact deleted = facts.count("deleted", sql("sum(_tm_stored)"));
             facts.take(sql("FROM {changed} AS c", {{"changed", changed.table}}));
             refuse_losses(changed.table, lost);
 
-            const Sql is_changed = sql(R"(
-                ({within} OR ({has_null} AND {column} IS NULL))
-                  AND ({column} IS NULL OR {partition} IN (SELECT _tm_partition FROM {changed} AS c)))",
-                                       {{"within", partitioning_.within(first, last)},
-                                        {"has_null", has_null},
-                                        {"column", partitioning_.column.name},
-                                        {"partition", partitioning_.of_row(dialect_)},
-                                        {"changed", changed.table}});
+            const Sql is_changed =
+                PartitionSet(steps_, partitioning_, changed.table).holds(dialect_, partitioning_.column.name);
             steps_.branch(deleted, [&] { delete_rows(planner_, target_, is_changed); });
-            insert_rows(planner_, target_, where(rows, is_changed));
+            insert_logged_rows(planner_, target_, where(rows, is_changed));
         });
     }
 
 private:
-    // Not min and max, which some types that can be sorted lack.
-    static Sql extreme(const Staged& changed, const Sql& direction) {
-        return sql("(SELECT _tm_partition FROM {changed} AS c ORDER BY 1 {direction} NULLS LAST LIMIT 1)",
-                   {{"changed", changed.table}, {"direction", direction}});
-    }
-
     [[nodiscard]] Sql differing_partitions(const Sql& rows, const Sql& stored, const Sql& deletable) const {
         return sql(R"(
             SELECT _tm_partition, sum(_tm_offered) AS _tm_offered, sum(_tm_stored) AS _tm_stored

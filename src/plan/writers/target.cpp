@@ -40,11 +40,20 @@ Fact insert_rows(NodePlanner& planner, const Target& target, const Sql& rows) {
     return inserted;
 }
 
+Fact insert_logged_rows(NodePlanner& planner, const Target& target, const Sql& rows) {
+    planner.changes.add(rows);
+    const Fact inserted = insert_rows(planner, target, rows);
+    planner.changes.cover(inserted);
+    return inserted;
+}
+
 void delete_rows(NodePlanner& planner, const Target& target, const Sql& condition) {
+    planner.changes.add(where(target.name, condition));
     planner.steps.execute(planner.dialect.prepare_to_rewrite(target.name));
     const Fact deleted = planner.steps.execute(
         sql("DELETE FROM {table}\nWHERE {condition}", {{"table", target.name}, {"condition", condition}}));
     planner.steps.tally(&RowCounts::deleted, deleted);
+    planner.changes.cover(deleted);
 }
 
 }  // namespace tidemark

@@ -26,6 +26,9 @@ Target deploy_table(NodePlanner& planner, const WantedTable& table, const Column
 // Inserts a relation of typed rows, and counts them.
 Fact insert_rows(NodePlanner& planner, const Target& target, const Sql& rows);
 
+// The same for rows that are cheap to read twice, which also go to the change log.
+Fact insert_logged_rows(NodePlanner& planner, const Target& target, const Sql& rows);
+
 // Deletes the rows that meet the condition, and counts them.
 void delete_rows(NodePlanner& planner, const Target& target, const Sql& condition);
 

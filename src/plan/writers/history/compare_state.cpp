@@ -158,7 +158,7 @@ private:
     void compare_suspects(const Sql& rows) {
         const Columns& key = versions_.key;
         Sql keys = mismatched_keys(planner_.dialect, {key, key, versions_.values, history_.deletes_missing()}, rows,
-                                   versions_.current());
+                                   where(versions_.current(), history_.scope));
         if (history_.has_deletion_rows) {
             const Sql unknown = lacking_key(where(rows, sql("_tm_deleted")), key, lone_.and_versions());
             keys = union_all(

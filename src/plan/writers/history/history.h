@@ -40,6 +40,8 @@ struct History {
     std::optional<RawRows> raw{};  // The same rows as write_history is given.
     // Set when events that are already stored must be compared after all, since their definition changed.
     Sql redefined = boolean(false);
+    // A condition on the stored rows: the keys that the rows speak for. The others are not missing.
+    Sql scope = boolean(true);
 
     [[nodiscard]] bool deletes_missing() const {
         return on_missing == OnMissing::Delete && !reads_by_watermark(ingestion);

@@ -67,7 +67,7 @@ Sql keys_with_other_timelines(const Dialect& dialect, const History& history, co
                         ELSE t.{from} IS NULL OR o._tm_deleted OR o._tm_until IS DISTINCT FROM t.{to} OR {differ}
                    END AS _tm_differs
             FROM (SELECT * FROM {periods} AS p WHERE NOT _tm_deleted OR _tm_previous IS NULL OR _tm_previous = _tm_time) AS o
-            FULL JOIN (SELECT {key}, {signature}, {from}, {to} FROM {table}) AS t ON {same} AND o._tm_time = t.{from}
+            FULL JOIN (SELECT {key}, {signature}, {from}, {to} FROM {table} AS v) AS t ON {same} AND o._tm_time = t.{from}
         ) AS pairs
         GROUP BY {key}
         HAVING count(CASE WHEN _tm_differs THEN 1 END) > 0 OR max(_tm_unoffered) >= min(_tm_offered))",
@@ -80,7 +80,7 @@ Sql keys_with_other_timelines(const Dialect& dialect, const History& history, co
                 {"differ", differ(dialect, signature.columns, sql("o"), sql("t"))},
                 {"periods", subquery(collapsed(dialect, narrow, versions.key, signature.columns))},
                 {"signature", signature.items},
-                {"table", versions.table},
+                {"table", where(versions.table, history.scope)},
                 {"same", same_key(versions.key, sql("o"), sql("t"))}});
 }
 

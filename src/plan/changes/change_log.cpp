@@ -1,0 +1,102 @@
+#include "plan/changes/change_log.h"
+
+#include <algorithm>
+
+#include "plan/columns.h"
+#include "plan/node_planner.h"
+
+namespace tidemark {
+namespace {
+
+// The nodes that read this one, directly or through views, and that can load in part.
+std::vector<const Node*> partial_readers(const Graph& graph, const Node& node) {
+    std::vector<const Node*> readers;
+    std::set<std::size_t> reached;
+    std::vector<std::size_t> pending = node.dependants;
+    while (!pending.empty()) {
+        const std::size_t at = pending.back();
+        pending.pop_back();
+        if (!reached.insert(at).second) continue;
+        const Node& reader = graph.nodes[at];
+        const auto* model = std::get_if<ModelNode>(&reader.content);
+        if (reader.is_view()) {
+            pending.insert(pending.end(), reader.dependants.begin(), reader.dependants.end());
+        } else if (model == nullptr || !std::holds_alternative<strategy::Replace>(model->model->strategy)) {
+            readers.push_back(&reader);
+        }
+    }
+    return readers;
+}
+
+Column version_column() {
+    return {{"_tm_version"}, Type::integer()};
+}
+
+}  // namespace
+
+TableName change_log_of(const Node& node, const Planning& planning) {
+    return own_table_of(node, planning, "changes");
+}
+
+void ChangeLog::declare(const Columns& columns) {
+    const Planning& planning = planner_->planning;
+    if (partial_readers(planning.graph, planner_->node).empty()) return;
+    planner_->deployment.table({.name = change_log_of(planner_->node, planning),
+                                .columns = Columns{version_column()} + columns,
+                                .keeping = Keeping::Disposable,
+                                .drift = Drift::Replace,
+                                .backs_marks = false});
+    // A script's dependants read everything, and so it need not spend time on the log.
+    if (!planning.request.is_for_scripts) columns_ = columns;
+}
+
+void ChangeLog::add(const Sql& rows) {
+    if (!is_kept()) return;
+    planner_->steps.execute(
+        insert_into(change_log_of(planner_->node, planner_->planning), Columns{version_column()} + columns_,
+                    sql("SELECT (SELECT version + 1 FROM {nodes} WHERE {mine}), {columns}\nFROM {rows} AS r",
+                        {{"nodes", planner_->ledger.nodes},
+                         {"mine", planner_->is_mine()},
+                         {"columns", listed(columns_)},
+                         {"rows", rows}})));
+}
+
+void ChangeLog::cover(Fact rows, const Sql& condition) {
+    if (is_kept()) covered_.emplace_back(rows, condition);
+}
+
+Sql ChangeLog::finish() {
+    std::vector<Sql> gaps;
+    for (const Fact rows : planner_->steps.tallied()) {
+        const auto cover = std::find_if(covered_.begin(), covered_.end(),
+                                        [&](const auto& one) { return one.first.slot == rows.slot; });
+        gaps.push_back(cover == covered_.end()
+                           ? any(rows)
+                           : sql("({any} AND NOT {logged})", {{"any", any(rows)}, {"logged", cover->second}}));
+    }
+    const Planning& planning = planner_->planning;
+    const NodeRecord& record = planner_->record;
+    Sql since = sql("changes_since");
+    if (is_kept() && record.registered) {
+        std::int64_t seen_by_all = record.state.version;
+        for (const Node* reader : partial_readers(planning.graph, planner_->node)) {
+            const InputVersions& seen = planning.ledger.of(node_id(*reader, planning.project)).inputs;
+            if (const auto found = seen.find(planner_->id); found != seen.end())
+                seen_by_all = std::min(seen_by_all, found->second);
+        }
+        // A dependant that is never run must not make the log grow for ever.
+        constexpr std::int64_t most_loads_kept = 200;
+        if (record.state.version - std::max(seen_by_all, record.state.changes_since) > most_loads_kept) {
+            seen_by_all = record.state.version + 1;
+            gaps.push_back(planner_->steps.wrote_rows());
+        }
+        seen_by_all = std::max(seen_by_all, record.state.changes_since);
+        const Sql outdated = sql("_tm_version <= {seen}", {{"seen", Sql::number(seen_by_all)}});
+        planner_->steps.execute(sql("DELETE FROM {log} WHERE {outdated}",
+                                    {{"log", change_log_of(planner_->node, planning)}, {"outdated", outdated}}));
+        since = sql("greatest(changes_since, least(version, {seen}))", {{"seen", Sql::number(seen_by_all)}});
+    }
+    return sql("CASE WHEN {gap} THEN version + 1 ELSE {since} END", {{"gap", any_of(gaps)}, {"since", since}});
+}
+
+}  // namespace tidemark

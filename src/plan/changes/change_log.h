@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plan/load_plan.h"
+
+namespace tidemark {
+
+struct NodePlanner;
+
+// What a node's loads changed: the old and the new form of each row, under the version that the load gave the node.
+// It is kept only for dependants that can use it, and until all of them have. A write that is not logged makes them
+// start from the whole again.
+class ChangeLog {
+public:
+    explicit ChangeLog(NodePlanner& planner) : planner_(&planner) {}
+
+    // Deploys the log with these of the node's columns, if anything can use it.
+    void declare(const Columns& columns);
+    [[nodiscard]] const Columns& columns() const { return columns_; }
+    [[nodiscard]] bool is_kept() const { return !columns_.empty(); }
+
+    // Logs a relation that has the log's columns.
+    void add(const Sql& rows);
+    // Says that the writes which `rows` counts are logged, provided that `condition` holds.
+    void cover(Fact rows, const Sql& condition = boolean(true));
+
+    // Adds the step that forgets what every dependant has seen. Gives the new value of `nodes.changes_since`.
+    Sql finish();
+
+private:
+    NodePlanner* planner_;
+    Columns columns_;
+    std::vector<std::pair<Fact, Sql>> covered_;
+};
+
+TableName change_log_of(const Node& node, const Planning& planning);
+
+}  // namespace tidemark
