@@ -93,6 +93,14 @@ std::string shown(const std::string& delimiter) {
     return delimiter == "\t" ? "a tab" : "'" + delimiter + "'";
 }
 
+// In `a, b, c` the blank belongs to the delimiter, if it follows every one.
+std::string with_its_blank(const std::string& delimiter, const std::vector<std::string>& lines) {
+    const auto width = [](const Record& record) { return record.fields.size(); };
+    const bool always =
+        std::ranges::equal(split_records(lines, delimiter), split_records(lines, delimiter + " "), {}, width, width);
+    return always ? delimiter + " " : delimiter;
+}
+
 std::string find_delimiter(const FileExaminer& examiner, const std::string& path, FileFormat format,
                            const std::vector<std::string>& lines) {
     const bool says_tabs = format == FileFormat::Tsv;
@@ -110,7 +118,7 @@ std::string find_delimiter(const FileExaminer& examiner, const std::string& path
         examiner.refuse(fmt::format("{}: fields may be separated by {} or by {}", path, shown(best), shown(next)),
                         "say which with `delimiter`");
     }
-    return best;
+    return with_its_blank(best, lines);
 }
 
 // A number or a date, rather than a name.
@@ -160,6 +168,14 @@ void check_header(const FileExaminer& examiner, const std::string& path, const R
                     "set `header: true` or `header: false`, or `skip` to the number of lines above the header");
 }
 
+// A row of headings over groups of columns has gaps, and the names stand between it and the values.
+void check_headings(const FileExaminer& examiner, const std::string& path, Records table, std::size_t rows_above) {
+    if (table.size() < 3 || table[0].filled() + 1 >= table[1].filled() || has_value(table[1]) || !has_value(table[2]))
+        return;
+    examiner.refuse(fmt::format("{}: the header may be line {} or line {}", path, rows_above + 1, rows_above + 2),
+                    fmt::format("set `skip` to {} or {}", rows_above, rows_above + 1));
+}
+
 std::vector<std::string> names_of(Records table, bool has_header) {
     std::vector<std::string> names = table.front().fields;
     if (!has_header) return std::vector<std::string>(names.size());
@@ -198,6 +214,7 @@ CsvLayout find_layout(const FileExaminer& examiner, const std::string& path, Fil
     if (seeks_titles) check_titles(examiner, path, Records(records).first(start), table);
     if (!origin.has_header) check_header(examiner, path, table.front());
     layout.rows_above += start;
+    if (seeks_titles) check_headings(examiner, path, table, layout.rows_above);
     layout.names = names_of(table, layout.has_header);
     return layout;
 }

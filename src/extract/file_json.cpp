@@ -10,9 +10,26 @@ namespace {
 
 constexpr std::size_t most_keys = 1600;  // PostgreSQL's limit on columns.
 
+// DuckDB parses a fraction as a double, which keeps 15 digits. Longer ones pass through it as marked strings.
+Sql with_long_numbers_marked(const Sql& document) {
+    return sql(
+        R"(
+        CASE WHEN regexp_matches({document}, {long_number}) THEN array_to_string([
+            CASE WHEN regexp_matches(token, '^-?[0-9]') THEN '"\u0001#' || token || '#\u0001"' ELSE token END
+            FOR token IN regexp_extract_all({document}, {token})], '')
+        ELSE {document} END)",
+        {{"document", document},
+         {"long_number", Sql::literal(R"([0-9.]{17}|[0-9][eE][-+]?[0-9]{3}\s*[,\]}])")},
+         {"token", Sql::literal(R"("(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*|[^"0-9-]+|-)")}});
+}
+
+// One row an object. The reader gives a file's array whole if a byte order mark stands before it.
 Sql documents_of(const Sql& files) {
-    return sql("read_json_objects({files}, format = 'auto', filename = '_tm_file', hive_partitioning = false)",
-               {{"files", files}});
+    return sql(
+        R"(
+        (SELECT _tm_file, unnest(if(starts_with(json, '['), json_extract({array}, '$[*]'), [json])) AS json
+         FROM read_json_objects({files}, format = 'auto', filename = '_tm_file', hive_partitioning = false)))",
+        {{"files", files}, {"array", with_long_numbers_marked(sql("CAST(json AS VARCHAR)"))}});
 }
 
 // Every key of every object, in the order of first appearance.
@@ -49,19 +66,6 @@ std::vector<std::string> find_keys(FileExaminer& examiner, const std::vector<std
                         "each key becomes a column, so put those that vary under one key");
     }
     return keys;
-}
-
-// DuckDB parses a fraction as a double, which keeps 15 digits. Longer ones pass through it as marked strings.
-Sql with_long_numbers_marked(const Sql& document) {
-    return sql(
-        R"(
-        CASE WHEN regexp_matches({document}, {long_number}) THEN array_to_string([
-            CASE WHEN regexp_matches(token, '^-?[0-9]') THEN '"\u0001#' || token || '#\u0001"' ELSE token END
-            FOR token IN regexp_extract_all({document}, {token})], '')
-        ELSE {document} END)",
-        {{"document", document},
-         {"long_number", Sql::literal(R"([0-9.]{17}|[0-9][eE][-+]?[0-9]{3}\s*[,\]}])")},
-         {"token", Sql::literal(R"("(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*|[^"0-9-]+|-)")}});
 }
 
 Sql unmarked(const Sql& json) {

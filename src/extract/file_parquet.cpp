@@ -52,16 +52,30 @@ FilePart part_of(FileExaminer& examiner, const std::vector<std::string>& paths, 
     return part;
 }
 
+// A view has only the types that DuckDB finds for all the files together.
+void check_fit(const FileExaminer& examiner, const FilePart& part, const FilePart& view) {
+    for (const FileField& field : part.fields) {
+        const FileField* common = view.find(field.name);
+        if (common == nullptr || holds_all(common->type.value_or(Type{}), field.type.value_or(Type{}))) continue;
+        examiner.refuse(fmt::format("{}: '{}' has another type in other files, and a view could change its values",
+                                    part.paths.front(), field.name),
+                        "remove `materialization: view`");
+    }
+}
+
 }  // namespace
 
 std::vector<FilePart> parquet_parts(FileExaminer& examiner, const std::vector<std::string>& paths,
                                     const std::optional<Sql>& live_glob) {
     const std::vector<std::vector<std::string>> groups = group_by_schema(examiner, paths);
-    if (live_glob) return {part_of(examiner, paths, *live_glob, true)};
+
     std::vector<FilePart> parts;
     parts.reserve(groups.size());
     for (const auto& group : groups) parts.push_back(part_of(examiner, group, path_list(group), false));
-    return parts;
+    if (!live_glob) return parts;
+    const FilePart view = part_of(examiner, paths, *live_glob, true);
+    for (const FilePart& part : parts) check_fit(examiner, part, view);
+    return {view};
 }
 
 }  // namespace tidemark

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "extract/file_examiner.h"
 
 namespace tidemark {
@@ -24,6 +26,12 @@ struct FilePart {
     Sql rows;  // Has the file's path as `_tm_file`.
     std::vector<FileField> fields;
     std::string delimiter{};
+
+    // Ignores letter case. Null if there is no such field.
+    [[nodiscard]] const FileField* find(std::string_view name) const {
+        const auto field = std::ranges::find_if(fields, [&](const FileField& it) { return same_name(it.name, name); });
+        return field == fields.end() ? nullptr : &*field;
+    }
 };
 
 // Each of these sorts `paths` into parts. With a `live_glob`, the rows are those of whatever files match it, and hold

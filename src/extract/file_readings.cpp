@@ -90,7 +90,8 @@ private:
             return left & (origin().decimal_separator->text == "," ? reading::comma_number : reading::point_number);
         }
         // Beside decimal points, "1,2" is a list.
-        if (left == reading::comma_number && has(separators_, reading::point_number) && part_->delimiter == ",")
+        if (left == reading::comma_number && has(separators_, reading::point_number) &&
+            part_->delimiter.starts_with(','))
             return 0;
         if (left != reading::numbers) return left;
         const bool has_commas = has(evidence, seen::lone_comma);
@@ -99,7 +100,7 @@ private:
         if (std::has_single_bit(static_cast<std::uint64_t>(separators_)) && has_commas != has_points)
             return separators_;
         // Semicolons are how spreadsheets save where the comma is the decimal separator.
-        if (!has_commas && part_->delimiter != ";") return reading::point_number;
+        if (!has_commas && !part_->delimiter.starts_with(';')) return reading::point_number;
         refuse(field, has_commas ? "," : "[.]", "may be a fraction or a number of thousands",
                "set `decimal_separator` to '.' or ','");
     }

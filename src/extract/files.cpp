@@ -27,18 +27,14 @@ FileFormat format_of(const FileExaminer& examiner, const std::string& path) {
     examiner.refuse(path + ": its name does not tell its format", "set `format` to csv, tsv, json, jsonl or parquet");
 }
 
-const FileField* find_field(const FilePart& part, const std::string& name) {
-    const auto field = std::ranges::find_if(part.fields, [&](const FileField& it) { return same_name(it.name, name); });
-    return field == part.fields.end() ? nullptr : &*field;
-}
-
 // A part's values for a column of `type`. Text is what the file has, not what a number or a date would print as.
 Sql value_as(const FileField* field, const Type& type) {
     if (field != nullptr && type.kind == Kind::Text) return field->text;
     if (field != nullptr && type.kind == Kind::Json && !field->json.empty()) return duckdb_cast(field->json, type);
     if (field == nullptr || !field->type) return duckdb_cast(sql("NULL"), type);
-    return type.kind == Kind::Json ? sql("to_json({value})", {{"value", field->value}})
-                                   : duckdb_cast(field->value, type);
+    // to_json would parse what is JSON already, and round its numbers.
+    const bool becomes_json = type.kind == Kind::Json && field->type->kind != Kind::Json;
+    return becomes_json ? sql("to_json({value})", {{"value", field->value}}) : duckdb_cast(field->value, type);
 }
 
 Sql named(const Sql& value, const Identifier& name) {
@@ -49,7 +45,7 @@ Sql named(const Sql& value, const Identifier& name) {
 Sql union_of(const std::vector<FilePart>& parts, const Columns& columns) {
     const auto select = [&](const FilePart& part) {
         const auto values = each(columns, [&](const Column& column) {
-            return named(value_as(find_field(part, column.name.name), column.type), column.name);
+            return named(value_as(part.find(column.name.name), column.type), column.name);
         });
         return sql(
             R"(
@@ -75,7 +71,8 @@ public:
         const std::vector<FilePart> parts = find_parts(paths, live_glob);
         const Columns own = own_columns(parts);
         if (own.empty())
-            examiner_.refuse("the files are empty, so their columns are unknown", "give one of them a header or a row");
+            examiner_.refuse("the files are empty, so their columns are unknown",
+                             "give one of them a header or a row, or name the columns in `columns`");
         if (live_glob && parts.size() != 1) {
             examiner_.refuse(
                 "the files differ in format, delimiter or rows above the header, so one view cannot read them",
@@ -150,20 +147,24 @@ private:
         for (const FilePart& part : parts) {
             for (const FileField& field : part.fields) add(field.name);
         }
-        if (stored_.empty()) return names;
         const ColumnChoice& choice = table_->columns;
         for (const Column& column : stored_) {
             const auto is_ruled = [&](const ColumnRule& rule) { return same_name(rule.name.text, column.name.name); };
             if (parts.empty() && std::ranges::none_of(choice.rules, is_ruled)) add(column.name.name);
         }
+        // A setting may name a column that these files lack, if earlier ones had it or these have none at all.
+        const auto is_known = [&](const Located& name) {
+            return parts.empty() || find_column(stored_, name.text) != nullptr;
+        };
         for (const ColumnRule& rule : choice.rules) {
-            if (!rule.expression && find_column(stored_, rule.name.text) != nullptr)
-                add(rule.source.value_or(rule.name).text);
+            if (!rule.expression && is_known(rule.name)) add(rule.source.value_or(rule.name).text);
         }
         for (const Located& name : choice.only) {
-            if (find_column(stored_, name.text) != nullptr) add(name.text);
+            if (is_known(name)) add(name.text);
         }
-        for (const Located& name : choice.exclude) add(name.text);
+        for (const Located& name : choice.exclude) {
+            if (!stored_.empty()) add(name.text);
+        }
         return names;
     }
 
@@ -172,7 +173,7 @@ private:
         for (const std::string& name : own_names(parts)) {
             std::optional<Type> type = stays_text(name) ? Type::text() : stored_type(name);
             for (const FilePart& part : parts) {
-                const FileField* field = find_field(part, name);
+                const FileField* field = part.find(name);
                 if (field != nullptr && field->type) type = common_type(type.value_or(*field->type), *field->type);
             }
             columns.push_back({{name}, type.value_or(Type::text())});
