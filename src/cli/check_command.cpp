@@ -15,7 +15,7 @@ void bind_nodes(const Workspace& workspace, Diagnostics& diagnostics) {
     const Span& connection = workspace.project.warehouse.name.span;
     try {
         preview(workspace, *workspace.dialect(Runner::Tidemark), select_nodes(workspace.graph, {}),
-                {.goes_on_without_sources = true, .keeps_steps = false},
+                {.request = {.is_for_checking = true}, .goes_on_without_sources = true},
                 [&](const Node& /*node*/, const LoadPlan& plan) { diagnostics.add(plan.problems); });
     } catch (const Unreachable& error) {
         diagnostics.warning(connection, fmt::format("tables and expressions were not checked: {}", error.what()));

@@ -56,6 +56,8 @@ const char* null_if_empty(const std::string& text) {
 }  // namespace
 
 void throw_error_of(MYSQL_STMT* statement) {
+    // A line that breaks between two rows is noted on the connection, not on the statement.
+    if (mysql_stmt_errno(statement) == 0) throw_error(mysql_errno(statement->mysql), mysql_error(statement->mysql));
     throw_error(mysql_stmt_errno(statement), mysql_stmt_error(statement));
 }
 

@@ -61,6 +61,8 @@ public:
         : file_(settings.file), functions_(file_.handle()), for_postgres_(options.for_postgres) {
         clocks_.safe_clock = clocks_.local_safe_clock = std::chrono::floor<std::chrono::seconds>(clock_now());
         clocks_.doubt = "SQLite does not show open transactions";
+        // Writers take turns, so none can commit a lower number after a higher one.
+        clocks_.quiet = true;
         file_.texts(sql("BEGIN"));
         // The snapshot is taken at the first read.
         table_names_ = file_.texts(sql("SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY 1"));

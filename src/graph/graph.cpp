@@ -15,6 +15,18 @@
 namespace tidemark {
 namespace {
 
+std::vector<std::size_t> through_views(const Graph& graph, std::vector<std::size_t> pending,
+                                       std::vector<std::size_t> Node::*edges) {
+    std::set<std::size_t> reached;
+    while (!pending.empty()) {
+        const Node& node = graph.nodes[pending.back()];
+        const bool is_new = reached.insert(pending.back()).second;
+        pending.pop_back();
+        if (is_new && node.is_view()) pending.insert(pending.end(), (node.*edges).begin(), (node.*edges).end());
+    }
+    return {reached.begin(), reached.end()};
+}
+
 class GraphBuilder {
 public:
     GraphBuilder(const Project& project, Diagnostics& diagnostics) : project_(project), diagnostics_(diagnostics) {}
@@ -171,15 +183,15 @@ const Provided* Graph::find(const std::vector<std::string>& name) const {
 }
 
 std::vector<std::size_t> Graph::behind(const std::vector<std::size_t>& inputs) const {
-    std::set<std::size_t> reached;
-    std::vector<std::size_t> pending = inputs;
-    while (!pending.empty()) {
-        const std::size_t at = pending.back();
-        pending.pop_back();
-        if (reached.insert(at).second && nodes[at].is_view())
-            pending.insert(pending.end(), nodes[at].inputs.begin(), nodes[at].inputs.end());
+    return through_views(*this, inputs, &Node::inputs);
+}
+
+std::vector<const Node*> Graph::readers_of(const Node& node) const {
+    std::vector<const Node*> readers;
+    for (const std::size_t at : through_views(*this, node.dependants, &Node::dependants)) {
+        if (!nodes[at].is_view()) readers.push_back(&nodes[at]);
     }
-    return {reached.begin(), reached.end()};
+    return readers;
 }
 
 Graph build_graph(const Project& project, Diagnostics& diagnostics) {

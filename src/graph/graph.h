@@ -46,6 +46,7 @@ struct Node {
 
     [[nodiscard]] Layer layer() const { return block == nullptr ? Layer::Silver : block->layer; }
     [[nodiscard]] bool is_hidden() const { return std::holds_alternative<JoinedViewNode>(content); }
+    [[nodiscard]] bool is_written_outside() const { return std::holds_alternative<WarehouseTableNode>(content); }
     // Whether it stores no rows, and only shows those of its inputs.
     [[nodiscard]] bool is_view() const;
 };
@@ -64,6 +65,8 @@ struct Graph {
 
     // The object that a name of one or more parts stands for, unless it is outside the project.
     [[nodiscard]] const Provided* find(const std::vector<std::string>& name) const;
+    // The nodes that store what they read of this one, directly or through views.
+    [[nodiscard]] std::vector<const Node*> readers_of(const Node& node) const;
     // These nodes and, for each that is only a view, the ones whose rows it shows.
     [[nodiscard]] std::vector<std::size_t> behind(const std::vector<std::size_t>& inputs) const;
 };

@@ -35,6 +35,8 @@ public:
     virtual std::optional<ObjectKind> kind_of(const TableName& name) = 0;
     // As they are now, for those of the nodes that the ledger has.
     virtual std::map<std::string, NodeState> states_of(const std::vector<std::string>& nodes) = 0;
+    // Whether a query has any row.
+    virtual bool finds_rows(const Sql& query) = 0;
     // Every table and view as `schema.name`, for suggestions.
     virtual std::vector<std::string> table_names() = 0;
     virtual std::vector<Attachment> attachments(const TableName& table) = 0;

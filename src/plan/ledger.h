@@ -71,6 +71,7 @@ struct NodeState {
     std::int64_t version = 0;        // Rises whenever the node's rows or objects change.
     std::int64_t changes_since = 0;  // Its change log has all that came after this version.
     bool may_change = false;         // A plan that was not carried out would load it.
+    bool is_fresh = false;           // This command has visited it.
 };
 
 // The version of each input that a load saw, by node id.

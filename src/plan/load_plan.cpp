@@ -27,7 +27,7 @@ void record_load(NodePlanner& planner) {
             loaded_at = {clock}
         WHERE {mine})",
                               {{"nodes", planner.ledger.nodes},
-                               {"changed", planner.steps.wrote_rows()},
+                               {"changed", planner.changes.any_change()},
                                {"changes_since", changes_since},
                                {"definition", is_complete ? Sql::literal(planner.definition()) : sql("NULL")},
                                {"inputs", is_complete ? Sql::literal(to_text(planner.inputs.versions())) : sql("NULL")},

@@ -25,6 +25,9 @@ struct LoadRequest {
     // The deployment must then hold whatever the warehouse already has, and be safe to repeat.
     bool is_for_scripts = false;
 
+    // Only the problems and the objects are wanted, so the steps may be left incomplete.
+    bool is_for_checking = false;
+
     [[nodiscard]] bool has_window() const { return batch_start || batch_end; }
 };
 

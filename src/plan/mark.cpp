@@ -77,9 +77,11 @@ Sql Mark::cursor_definition() const {
 // Versions only ever rise, so their sum changes whenever one of them does.
 Sql Mark::inputs_version() const {
     const Planning& planning = planner_->planning;
-    const auto ids = each(read_->source.input_nodes, [&](std::size_t input) {
-        return Sql::literal(node_id(planning.graph.nodes[input], planning.project));
-    });
+    std::vector<Sql> ids;
+    for (const std::size_t input : read_->source.input_nodes) {
+        const Node& node = planning.graph.nodes[input];
+        if (!node.is_written_outside()) ids.push_back(Sql::literal(node_id(node, planning.project)));
+    }
     if (ids.empty()) return Sql::number(0);
     return sql("(SELECT coalesce(sum(version), 0) FROM {nodes} WHERE node IN ({ids}))",
                {{"nodes", planner_->ledger.nodes}, {"ids", commas(ids)}});

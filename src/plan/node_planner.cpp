@@ -15,7 +15,7 @@ NodePlanner::NodePlanner(const Node& node, const Planning& planning, bool discar
       id(node_id(node, planning.project)),
       record(planning.ledger.of(id)),
       discard_history(discard_history),
-      steps(dialect),
+      steps(dialect, !planning.request.is_for_checking),
       deployment(id, planning, discard_history),
       inputs(node, planning, record) {}
 

@@ -90,6 +90,7 @@ void StepBuilder::note(Fact fact, std::string text) {
 }
 
 void StepBuilder::branch(Fact needed, const Body& general, const Body& shortcut) {
+    if (!fills_branches_) return;
     Branch choice{needed, collect(general), collect(shortcut)};
     steps_.push_back({std::move(choice)});
 }

@@ -36,7 +36,8 @@ public:
         std::vector<Measure::Reading> readings_;
     };
 
-    explicit StepBuilder(const Dialect& dialect) : dialect_(&dialect) {}
+    // Leaving branches empty saves most of the work, for a plan that will never run.
+    StepBuilder(const Dialect& dialect, bool fills_branches) : dialect_(&dialect), fills_branches_(fills_branches) {}
     [[nodiscard]] const Dialect& dialect() const { return *dialect_; }
 
     Fact new_fact() { return {next_slot_++}; }
@@ -65,6 +66,7 @@ public:
 
 private:
     const Dialect* dialect_;
+    bool fills_branches_;
     Steps steps_;
     std::vector<Fact> tallied_;
     int next_slot_ = occasion::count;

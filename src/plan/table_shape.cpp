@@ -43,6 +43,7 @@ Type settled_type(const WantedTable& table, const Column& stored, const Type& wa
     if (table.drift == Drift::Convert) return wanted;
     if (holds_all(stored.type, wanted)) return stored.type;
     if (holds_all(wanted, stored.type)) return wanted;
+    if (stored.type.kind == Type::Kind::Text || wanted.kind == Type::Kind::Text) return Type::text();
     if (const auto common = common_decimal(stored.type, wanted)) return *common;
     throw Refusal(fmt::format("the column '{}' changed its type from {} to {}, which would lose values",
                               stored.name.name, type_text(stored.type, dialect), type_text(wanted, dialect)),

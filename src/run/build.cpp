@@ -56,8 +56,7 @@ Scripts build_scripts(const Workspace& workspace, Diagnostics& diagnostics) {
                                 fmt::format("load it with `tidemark run {}` before the scripts", node.name));
             return;
         }
-        const bool loads_nothing =
-            std::holds_alternative<WarehouseTableNode>(node.content) && node.block->tests.empty();
+        const bool loads_nothing = node.is_written_outside() && node.block->tests.empty();
         if (node.is_hidden() || loads_nothing) return;
         scripts.recurring.push_back({fmt::format("recurring/{}/{}.sql", layer_name(node.layer()), node.name),
                                      recurring_script(workspace, *dialect, node, plan)});

@@ -46,11 +46,13 @@ std::map<std::string, NodeState> LiveCatalog::states_of(const std::vector<std::s
 void Progress::loaded(const std::string& node, const NodeState& state) {
     const std::lock_guard lock(mutex_);
     states_[node] = state;
+    states_[node].is_fresh = true;
 }
 
 void Progress::planned(const std::string& node, const LoadPlan& plan) {
     NodeState state = ledger_->of(node).state;
     if (plan.changes_objects) state.changes_since = ++state.version;
+    state.is_fresh = true;
     state.may_change = !plan.is_view && !plan.load.empty();
     const std::lock_guard lock(mutex_);
     states_[node] = state;

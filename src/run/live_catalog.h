@@ -36,6 +36,9 @@ public:
     Description describe(const Sql& query) override;
     std::optional<ObjectKind> kind_of(const TableName& name) override { return inventory_->kind_of(name); }
     std::map<std::string, NodeState> states_of(const std::vector<std::string>& nodes) override;
+    bool finds_rows(const Sql& query) override {
+        return !connection_->query(sql("{query} LIMIT 1", {{"query", query}})).rows.empty();
+    }
     std::vector<std::string> table_names() override;
     std::vector<Attachment> attachments(const TableName& table) override;
     std::vector<Sql> pinnable(const std::vector<Sql>& tables) override;

@@ -33,7 +33,7 @@ void preview(const Workspace& workspace, const Dialect& dialect, const Selection
                 nodes[at], {workspace.project, workspace.graph, dialect, ledger, options.request, catalog, *extractor},
                 options.discard_history && selection.named[at]);
             progress.planned(node_id(nodes[at], workspace.project), *plans[at]);
-            if (!options.keeps_steps)
+            if (options.request.is_for_checking)
                 plans[at] = LoadPlan{std::move(plans[at]->problems), std::move(plans[at]->reasons)};
         } catch (const SourceLost& failure) {
             lost[at] = failure.what();

@@ -14,7 +14,6 @@ struct PreviewOptions {
     bool discard_history = false;
     std::chrono::milliseconds patience{0};
     bool goes_on_without_sources = false;  // A source that cannot be reached is then a warning.
-    bool keeps_steps = true;               // Otherwise a plan has only its problems and reasons.
 };
 
 // Plans the selected nodes in order without writing anything, each as if those before it had been deployed. A node

@@ -123,7 +123,8 @@ private:
         if (plan.suspends_views) alone.lock();
         NodeResult result = carry_out(plan, work, {session, *dialect_, clocks_, *extractor_});
         const Node& node = workspace_.graph.nodes[at];
-        if (!node.dependants.empty() && result.succeeded() && (plan.changes_objects || result.rows.total() > 0)) {
+        if (!node.dependants.empty() && result.succeeded() &&
+            (plan.changes_objects || result.rows.total() > 0 || node.is_written_outside())) {
             const std::string id = node_id(node, workspace_.project);
             progress_.loaded(
                 id, read_node_state(session, LedgerTables({workspace_.project.warehouse.metadata_schema}), id));

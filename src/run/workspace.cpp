@@ -35,7 +35,7 @@ std::unique_ptr<Dialect> Workspace::dialect(Runner runner) const {
 std::vector<Identifier> Workspace::schemas() const {
     std::set<Identifier> needed{{project.warehouse.metadata_schema}};
     for (const Node& node : graph.nodes) {
-        if (!std::holds_alternative<WarehouseTableNode>(node.content)) needed.insert({schema_of(node, project)});
+        if (!node.is_written_outside()) needed.insert({schema_of(node, project)});
     }
     return {needed.begin(), needed.end()};
 }

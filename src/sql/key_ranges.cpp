@@ -12,6 +12,8 @@ Sql key_number(const RangeFunctions& functions, const std::vector<TypedValue>& k
         return functions.widen(key.front().value);
     }
     return functions.md5_number(each(key, [&](const TypedValue& part) {
+        // A text could hold the separator, and so pass for the end of its part.
+        if (key.size() > 1 && part.type.kind == Type::Kind::Text) return functions.md5_number({part.value});
         return part.type.is_time() ? functions.microseconds(part.value, part.type) : part.value;
     }));
 }

@@ -8,23 +8,13 @@
 namespace tidemark {
 namespace {
 
-// The nodes that read this one, directly or through views, and that can load in part.
+// The readers that can load in part.
 std::vector<const Node*> partial_readers(const Graph& graph, const Node& node) {
-    std::vector<const Node*> readers;
-    std::set<std::size_t> reached;
-    std::vector<std::size_t> pending = node.dependants;
-    while (!pending.empty()) {
-        const std::size_t at = pending.back();
-        pending.pop_back();
-        if (!reached.insert(at).second) continue;
-        const Node& reader = graph.nodes[at];
-        const auto* model = std::get_if<ModelNode>(&reader.content);
-        if (reader.is_view()) {
-            pending.insert(pending.end(), reader.dependants.begin(), reader.dependants.end());
-        } else if (model == nullptr || !std::holds_alternative<strategy::Replace>(model->model->strategy)) {
-            readers.push_back(&reader);
-        }
-    }
+    std::vector<const Node*> readers = graph.readers_of(node);
+    std::erase_if(readers, [](const Node* reader) {
+        const auto* model = std::get_if<ModelNode>(&reader->content);
+        return model != nullptr && std::holds_alternative<strategy::Replace>(model->model->strategy);
+    });
     return readers;
 }
 
@@ -65,8 +55,15 @@ void ChangeLog::cover(Fact rows, const Sql& condition) {
     if (is_kept()) covered_.emplace_back(rows, condition);
 }
 
+Sql ChangeLog::any_change() const {
+    std::vector<Sql> changes = seen_;
+    changes.insert(changes.end(), unlogged_.begin(), unlogged_.end());
+    changes.push_back(planner_->steps.wrote_rows());
+    return sql("{any} IS TRUE", {{"any", any_of(changes)}});
+}
+
 Sql ChangeLog::finish() {
-    std::vector<Sql> gaps;
+    std::vector<Sql> gaps = unlogged_;
     for (const Fact rows : planner_->steps.tallied()) {
         const auto cover = std::find_if(covered_.begin(), covered_.end(),
                                         [&](const auto& one) { return one.first.slot == rows.slot; });
@@ -88,7 +85,7 @@ Sql ChangeLog::finish() {
         constexpr std::int64_t most_loads_kept = 200;
         if (record.state.version - std::max(seen_by_all, record.state.changes_since) > most_loads_kept) {
             seen_by_all = record.state.version + 1;
-            gaps.push_back(planner_->steps.wrote_rows());
+            gaps.push_back(any_change());
         }
         seen_by_all = std::max(seen_by_all, record.state.changes_since);
         const Sql outdated = sql("_tm_version <= {seen}", {{"seen", Sql::number(seen_by_all)}});

@@ -26,6 +26,12 @@ public:
     // Says that the writes which `rows` counts are logged, provided that `condition` holds.
     void cover(Fact rows, const Sql& condition = boolean(true));
 
+    // Say that somebody else has changed the node's rows, if the fact is set.
+    void note_logged(Fact changed) { seen_.push_back(changed); }
+    void note_unlogged(Fact changed) { unlogged_.push_back(changed); }
+
+    // Whether the node's rows are other than before this load.
+    [[nodiscard]] Sql any_change() const;
     // Adds the step that forgets what every dependant has seen. Gives the new value of `nodes.changes_since`.
     Sql finish();
 
@@ -33,6 +39,8 @@ private:
     NodePlanner* planner_;
     Columns columns_;
     std::vector<std::pair<Fact, Sql>> covered_;
+    std::vector<Sql> seen_;
+    std::vector<Sql> unlogged_;
 };
 
 TableName change_log_of(const Node& node, const Planning& planning);

@@ -7,13 +7,14 @@
 #include "base/text.h"
 #include "graph/repeatable.h"
 #include "plan/changes/change_log.h"
+#include "plan/changes/watched_table.h"
 #include "plan/columns.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
 
 Inputs::Inputs(const Node& node, const Planning& planning, const NodeRecord& record)
-    : planning_(&planning), record_(&record) {
+    : planning_(&planning), record_(&record), follows_outside_tables_(follows_outside_tables(node)) {
     if (node.is_view() || planning.request.is_for_scripts) return;
     std::vector<std::string> ids;
     for (const std::size_t input : planning.graph.behind(node.inputs)) {
@@ -23,7 +24,10 @@ Inputs::Inputs(const Node& node, const Planning& planning, const NodeRecord& rec
     }
     const std::map<std::string, NodeState> states = planning.catalog.states_of(ids);
     for (auto& [input, state] : states_) {
-        if (const auto found = states.find(id_of(input)); found != states.end()) state = found->second;
+        const auto found = states.find(id_of(input));
+        // The version of a table that others write says something only just after it was looked at.
+        if (found != states.end() && (found->second.is_fresh || !planning.graph.nodes[input].is_written_outside()))
+            state = found->second;
     }
 }
 
@@ -44,7 +48,7 @@ std::string Inputs::unknown_in(const std::vector<std::size_t>& nodes) const {
     for (const std::size_t at : nodes) {
         const Node& input = planning_->graph.nodes[at];
         const auto* model = std::get_if<ModelNode>(&input.content);
-        if (std::holds_alternative<WarehouseTableNode>(input.content))
+        if (input.is_written_outside() && !follows_outside_tables_)
             return fmt::format("it reads {}, which Tidemark does not write", input.name);
         if (!input.is_view() || input.is_hidden()) continue;
         if (model == nullptr) return fmt::format("it reads the files of {}", input.name);

@@ -35,6 +35,7 @@ private:
 
     const Planning* planning_;
     const NodeRecord* record_;
+    bool follows_outside_tables_;
     std::map<std::size_t, std::optional<NodeState>> states_;
 };
 

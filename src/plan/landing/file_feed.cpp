@@ -31,14 +31,15 @@ Sql is_one_of(const Sql& path, const Paths& paths) {
 }
 
 // A stamp holds only for the settings that the file was read under.
-FileChanges find_changes(const NodePlanner& planner, const ExtractedTable& table, bool keeps_rows) {
+FileChanges find_changes(const NodePlanner& planner, const ExtractedTable& table, bool keeps_rows,
+                         bool reads_all = false) {
     std::vector<FileStamp> present = planner.planning.outside.list_files(table);
     for (FileStamp& file : present) file.stamp += " " + digest(planner.node.block->definition).substr(0, 8);
     std::sort(present.begin(), present.end());
     std::vector<FileStamp> known = planner.record.files;
     std::sort(known.begin(), known.end());
 
-    const bool is_trusted = planner.deployment.is_intact() && !planner.planning.request.full_refresh;
+    const bool is_trusted = planner.deployment.is_intact() && !reads_all && !planner.planning.request.full_refresh;
     FileChanges changes;
     std::set_difference(present.begin(), present.end(), known.begin(), known.end(), std::back_inserter(changes.stamps));
     std::vector<FileStamp> outdated;
@@ -53,6 +54,10 @@ FileChanges find_changes(const NodePlanner& planner, const ExtractedTable& table
 
 void record_files(NodePlanner& planner, const FileChanges& changes) {
     const TableName& files = planner.ledger.files;
+    // Stamps go with the rows that they speak for, also when those are only deployed away.
+    if (changes.reads_all)
+        planner.deployment.record(
+            sql("DELETE FROM {files} WHERE {mine}", {{"files", files}, {"mine", planner.is_mine()}}));
     if (!changes.reads_all && !changes.to_forget.empty()) {
         const Sql outdated = is_one_of(sql("path"), changes.to_forget);
         planner.steps.execute(sql("DELETE FROM {files} WHERE {outdated}",
@@ -88,10 +93,40 @@ void land_one_file(NodePlanner& planner, const ExtractedTable& table, const File
     land_whole(planner, feed);
 }
 
+// The new and changed files, unless they give a column another kind of type than the earlier ones did. Those would
+// then have been read differently, as one load of all of them would read them.
+std::optional<FileRows> describe_alike(NodePlanner& planner, const ExtractedTable& table, const Paths& paths,
+                                       const TableName& kept) {
+    Catalog& catalog = planner.planning.catalog;
+    const Columns stored = without(stored_columns(kept, catalog), {file_column()});
+    Columns filled = stored;
+    std::erase_if(filled, [&](const Column& column) {
+        return column.type.kind == Type::Kind::Text &&
+               !catalog.finds_rows(
+                   sql("SELECT 1 FROM {table} WHERE {column} IS NOT NULL", {{"table", kept}, {"column", column.name}}));
+    });
+    FileRows files = planner.planning.outside.describe_files(table, paths, filled);
+    const auto is_unlike = [&](const Column& column) {
+        const Column* before = find_column(stored, column.name.name);
+        const auto is_exact = [](const Type& type) {
+            return type.kind == Type::Kind::Integer || type.kind == Type::Kind::Decimal;
+        };
+        return before != nullptr && before->type.kind != column.type.kind &&
+               !(is_exact(before->type) && is_exact(column.type));
+    };
+    return std::any_of(files.shape.columns.begin(), files.shape.columns.end(), is_unlike)
+               ? std::nullopt
+               : std::optional(std::move(files));
+}
+
 // Brings the hidden table up to date, and gives the shape of all the files together.
-OutsideShape keep_rows_by_file(NodePlanner& planner, const ExtractedTable& table, const FileChanges& changes,
+OutsideShape keep_rows_by_file(NodePlanner& planner, const ExtractedTable& table, FileChanges& changes,
                                const TableName& name) {
-    const Columns before = changes.reads_all ? Columns{} : stored_columns(name, planner.planning.catalog);
+    std::optional<FileRows> described;
+    if (!changes.reads_all && !changes.to_read.empty()) {
+        described = describe_alike(planner, table, changes.to_read, name);
+        if (!described) changes = find_changes(planner, table, true, true);
+    }
     const auto forget = [&] {
         if (changes.reads_all || changes.to_forget.empty()) return;
         planner.steps.execute(sql("DELETE FROM {table} WHERE {outdated}",
@@ -100,10 +135,9 @@ OutsideShape keep_rows_by_file(NodePlanner& planner, const ExtractedTable& table
     if (changes.to_read.empty()) {
         planner.deployment.keep(name);
         forget();
-        return {without(before, {file_column()})};
+        return {without(stored_columns(name, planner.planning.catalog), {file_column()})};
     }
-    const FileRows files =
-        planner.planning.outside.describe_files(table, changes.to_read, without(before, {file_column()}));
+    const FileRows files = described ? *described : planner.planning.outside.describe_files(table, changes.to_read, {});
     const Columns columns = files.shape.columns + Columns{file_column()};
     Target kept = deploy_table(
         planner, {.name = name, .columns = columns, .keeping = Keeping::Disposable, .discards_rows = changes.reads_all},
@@ -118,7 +152,7 @@ OutsideShape keep_rows_by_file(NodePlanner& planner, const ExtractedTable& table
 }
 
 void land_many_files(NodePlanner& planner, const ExtractedTable& table, const FileOrigin& origin,
-                     const FileChanges& changes) {
+                     FileChanges& changes) {
     const TableName kept = planner.own_table("files");
     Feed feed(planner, table, keep_rows_by_file(planner, table, changes, kept), origin.glob.text);
     if (planner.plan.problems.has_errors()) return;
@@ -147,18 +181,14 @@ void land_files(NodePlanner& planner, const ExtractedTable& table, const FileOri
         return;
     }
     const bool may_be_many = !origin.latest_only && origin.glob.text.find_first_of("*?[{") != std::string::npos;
-    const FileChanges changes = find_changes(planner, table, may_be_many);
+    FileChanges changes = find_changes(planner, table, may_be_many);
     if (changes.to_read.empty() && changes.to_forget.empty() && table.landing != Landing::Snapshots) {
         planner.skip("no file is new, changed or gone");
         return;
     }
+    may_be_many ? land_many_files(planner, table, origin, changes) : land_one_file(planner, table, changes);
     planner.plan.reasons.push_back(
         fmt::format("reads {} of {}", counted(std::ssize(changes.to_read), "file"), origin.glob.text));
-    // Stamps go with the rows that they speak for, also when those are only deployed away.
-    if (changes.reads_all)
-        planner.deployment.record(
-            sql("DELETE FROM {files} WHERE {mine}", {{"files", planner.ledger.files}, {"mine", planner.is_mine()}}));
-    may_be_many ? land_many_files(planner, table, origin, changes) : land_one_file(planner, table, changes);
     record_files(planner, changes);
 }
 

@@ -35,6 +35,7 @@ Mirror::Mirror(NodePlanner& planner, const Feed& feed, bool always_in_full) : pl
         return;
     }
     refuse_own_names(planner, feed, log_columns());
+    period_ = period_of_row(planner, feed);
     log_ = deploy_target(planner, feed.columns,
                          {Storing::Changes, feed.key, log_columns(), {log_columns().front()}, feed.left_out});
     WantedTable hidden = planner.side_table("state", log_->name, feed.columns, feed.key);
@@ -61,9 +62,8 @@ Sql Mirror::typed(const Sql& rows) {
 
 void Mirror::append_to_log(const Sql& rows, bool deleted) {
     if (!log_) return;
-    const Sql further =
-        sql("{now} AS _loaded_at, {deleted} AS _deleted, {period} AS _partition_time",
-            {{"now", occasion::run_time}, {"deleted", boolean(deleted)}, {"period", period_of_row(planner_, feed_)}});
+    const Sql further = sql("{now} AS _loaded_at, {deleted} AS _deleted, {period} AS _partition_time",
+                            {{"now", occasion::run_time}, {"deleted", boolean(deleted)}, {"period", period_}});
     Target log = *log_;
     log.columns = log.columns + log_columns();
     const Sql typed = log_->typed(rows, {"s"}, further);

@@ -34,6 +34,7 @@ private:
     NodePlanner& planner_;
     const Feed& feed_;
     std::optional<Target> log_;
+    Sql period_;
     Target state_;
     std::optional<Sql> tie_breaker_;
 };

@@ -76,7 +76,7 @@ Resolved resolve_names(NodePlanner& planner, const ModelNode& model) {
         const Node& input = planner.planning.graph.nodes[*table.node];
         resolved.reads_a_view = resolved.reads_a_view || input.is_view() || input.block == nullptr;
 
-        const bool is_renamed = std::holds_alternative<WarehouseTableNode>(input.content);
+        const bool is_renamed = input.is_written_outside();
         const Sql name = is_renamed ? under_own_name(table.name, reference) : table.name;
         resolved.real.replace(reference.offset, reference.length, name);
         if (reference.offset < replaced_until) continue;
@@ -139,7 +139,7 @@ std::optional<BoundQuery> bind_query(NodePlanner& planner, const ModelNode& mode
         return {};
     }
     if (!check_column_names(planner, description.columns, token_span(query, 0))) return {};
-    add_probes(planner, query, resolved.real, description.columns);
+    if (!planner.planning.request.is_for_checking) add_probes(planner, query, resolved.real, description.columns);
 
     const auto empty = each(resolved.tables, [](const Sql& table) { return is_empty(table); });
     return BoundQuery{.source = {.subject = "its query",

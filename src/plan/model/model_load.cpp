@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "plan/changes/watched_table.h"
 #include "plan/model/bound_query.h"
 #include "plan/model/narrowed_query.h"
 #include "plan/model/strategies.h"
@@ -67,7 +68,9 @@ void plan_warehouse_table(NodePlanner& planner, const WarehouseTable& table) {
     Binder binder(planner, *source);
     const Reading reading{.batch_expression = table.cursor};
     std::optional<Located> window_condition;
-    if (binder.bind(expressions_of(reading, window_condition))) binder.check_reading(reading);
+    if (!binder.bind(expressions_of(reading, window_condition)) || !binder.check_reading(reading)) return;
+    watch_table(planner, *source, reading,
+                reading.has_cursor() ? std::optional(binder.type_of(*table.cursor)) : std::nullopt);
     run_tests(planner, {source->relation, source->columns});
     planner.plan.reasons.push_back(fmt::format("stands for {}, which Tidemark does not write", table.table.text));
 }
