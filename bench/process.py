@@ -1,10 +1,16 @@
 """Runs a program, and measures it from outside."""
+import os
 import shlex
 import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+CORES = len(os.sched_getaffinity(0))
+# No program that is started here reports on its use, or looks for a newer version of itself.
+OFFLINE = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_VERSION_CHECK": "false",
+           "RUNTIME__DLTHUB_TELEMETRY": "false", "SQLMESH__DISABLE_ANONYMIZED_ANALYTICS": "true"}
 
 
 class CommandFailed(Exception):
@@ -19,9 +25,10 @@ class Command:
 
     def run(self) -> str:
         """Gives the standard output."""
-        done = subprocess.run(self.arguments, cwd=self.folder, input=self.stdin, capture_output=True, text=True)
+        done = subprocess.run(self.arguments, cwd=self.folder, input=self.stdin, capture_output=True, text=True,
+                              env={**os.environ, **OFFLINE})
         if done.returncode != 0:
-            raise CommandFailed(f"exit status {done.returncode}: {done.stderr.strip() or done.stdout.strip()}")
+            raise CommandFailed(f"exit status {done.returncode}: {(done.stdout + done.stderr).strip()}")
         return done.stdout
 
     def writing_to(self, file: Path) -> "Command":

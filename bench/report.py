@@ -1,32 +1,28 @@
-"""Results as a Markdown table, or as JSON."""
-import json
-import os
-import platform
-from dataclasses import asdict
+"""Results as Markdown tables."""
+from bench.results import Result, Results
 
-from bench.trials import Result
-
-HEADINGS = ["Workload", "Engine", "Contender", "Seconds", "Peak MB", "Time / Tidemark", "Memory / Tidemark"]
+HEADINGS = ["Workload", "Engine", "Contender", "Scale", "Trials", "Seconds", "Peak MB",
+            "Time / Tidemark", "Memory / Tidemark", "Growth"]
 
 
-def as_table(results: list[Result]) -> str:
-    rows = [HEADINGS] + [cells(result) for result in results]
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    rows.insert(1, ["-" * width for width in widths])
+def as_table(results: Results, shown: list[Result]) -> str:
+    """Columns that would be empty are left out, and problems follow the table."""
+    columns = [column for column in zip(HEADINGS, *(cells(results, each) for each in shown)) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    rows = list(zip(*columns))
+    rows.insert(1, tuple("-" * width for width in widths))
     lines = ["| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |" for row in rows]
-    problems = [f"\n{each.workload} on {each.engine}, {each.contender}: {each.problem}"
-                for each in results if each.problem]
+    problems = [f"\n{each.workload} on {each.engine}, {each.contender}: {problem}"
+                for each in shown if (problem := results.problem(each))]
     return "\n".join(lines + problems)
 
 
-def cells(result: Result) -> list[str]:
-    figures = [(result.seconds, "{:.3f}"), (result.peak_mb, "{:,.0f}"),
-               (result.time_ratio, "{:.1f}x"), (result.memory_ratio, "{:.1f}x")]
-    shown = ["" if figure is None else form.format(figure) for figure, form in figures]
-    return [result.workload, result.engine, result.contender, *shown]
-
-
-def as_json(results: list[Result], scale: float, repeats: int) -> str:
-    machine = {"architecture": platform.machine(), "cores": len(os.sched_getaffinity(0))}
-    return json.dumps({"scale": scale, "repeats": repeats, "machine": machine,
-                       "results": [asdict(result) for result in results]}, indent=2)
+def cells(results: Results, result: Result) -> list[str]:
+    names = [result.workload, result.engine, result.contender, "" if result.scale == 1 else f"{result.scale:g}"]
+    if results.problem(result):
+        return [*names, "", "failed", "", "", "", ""]
+    tidemark, tenth = results.tidemark(result), results.tenth(result)
+    return [*names, str(result.trials), f"{result.seconds:.3f}", f"{result.peak_mb:,.0f}",
+            f"{result.seconds / tidemark.seconds:.2f}x" if tidemark else "",
+            f"{result.peak_mb / tidemark.peak_mb:.2f}x" if tidemark else "",
+            f"{result.seconds / tenth.seconds:.1f}x" if tenth else ""]

@@ -41,9 +41,16 @@ class Site:
 
     def checksum(self, query: str, columns: list[str]) -> str:
         """The number of rows, and a sum of their hashes that does not depend on their order."""
-        row = " || '|' || ".join(f"coalesce(CAST({column} AS text), 'NULL')" for column in columns)
-        number = self.engine.hex_to_number.format(f"substr(md5({row}), 1, 8)")
-        return self.execute(f"SELECT count(*), sum({number}) FROM ({query}) AS checked").splitlines()[-1]
+        row_hash = self.engine.row_hash.format(", ".join(columns))
+        return self.execute(f"SELECT count(*), sum({row_hash}) FROM ({query}) AS checked").splitlines()[-1]
+
+    def load(self, as_of: str) -> None:
+        """A run of Tidemark that is not timed."""
+        self.tidemark("run", "--connection", "untimed", "--as-of", as_of).run()
+
+    def change(self, script: str) -> None:
+        self.execute(script)
+        self.engine.settle(self)
 
     def write(self, path: str, text: str) -> None:
         file = self.folder / path
@@ -58,7 +65,7 @@ class Engine(AbstractContextManager["Engine"], ABC):
     """Runs for the length of a `with` block, and keeps its sites in `folder`."""
 
     name: str
-    hex_to_number: str  # SQL, with {} for eight hexadecimal digits.
+    row_hash: str  # SQL, with {} for a list of values. It depends on their types.
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -94,7 +101,7 @@ class Engine(AbstractContextManager["Engine"], ABC):
 
 class DuckDb(Engine):
     name = "duckdb"
-    hex_to_number = "CAST('0x' || {} AS bigint)"
+    row_hash = "hash(row({}))"
 
     @contextmanager
     def warehouse(self, name: str, copy_of: str | None) -> Iterator[dict[str, object]]:
@@ -110,7 +117,7 @@ class DuckDb(Engine):
 
 class Postgres(Engine):
     name = "postgres"
-    hex_to_number = "CAST(CAST('x' || {} AS bit(32)) AS bigint)"
+    row_hash = "hash_record_extended(ROW({}), 0)"
 
     def __enter__(self) -> "Postgres":
         self.server = PostgresServer(POSTGRES_SETTINGS).__enter__()
@@ -121,7 +128,7 @@ class Postgres(Engine):
 
     @contextmanager
     def warehouse(self, name: str, copy_of: str | None) -> Iterator[dict[str, object]]:
-        self.psql("postgres", f"CREATE DATABASE {name} TEMPLATE {copy_of or 'template0'}; CHECKPOINT").run()
+        self.psql("postgres", f"CREATE DATABASE {name} TEMPLATE {copy_of or 'template0'} STRATEGY FILE_COPY").run()
         yield self.server.connection_settings(name)
         self.server.drop_database(name)
 

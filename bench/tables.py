@@ -1,4 +1,4 @@
-"""The tables that extraction is timed on."""
+"""The tables that loads are timed on."""
 from dataclasses import dataclass
 
 from bench.process import Command
@@ -14,7 +14,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Named `orders`. It has a key and an `updated_at`, so Tidemark loads it as a watermarked table."""
+    """Its key is `id`. Outside the warehouse it is named `orders`."""
 
     columns: list[Column]
     rows: int
@@ -30,6 +30,17 @@ class Table:
                            for column in self.columns)
         last = max(1, round(self.rows * scale))
         return f"SELECT {values} FROM generate_series(1, CAST({last} AS bigint)) AS ids(id)"
+
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def casts(self) -> list[str]:
+        return [f"CAST({column.name} AS {column.type})" for column in self.columns]
+
+    def typed_select(self, source: str) -> str:
+        """A query whose types can be read from its text."""
+        values = ", ".join(f"{cast} AS {name}" for cast, name in zip(self.casts(), self.names()))
+        return f"SELECT {values} FROM {source}"
 
     def checksum(self, site: Site, _output: str) -> str:
         """Of the values, whichever types a contender chose for them."""
@@ -64,6 +75,7 @@ def payload(suffix: str = "", salt: int = 0) -> list[Column]:
     ]]
 
 
+# With a key and an `updated_at`, Tidemark extracts these as watermarked tables.
 NARROW = Table([KEY, *payload(), UPDATED_AT], rows=2_000_000)
 WIDE = Table([KEY, *[column for n in range(13) for column in payload(f"_{n}", n * 1009)][:98], UPDATED_AT],
              rows=200_000)

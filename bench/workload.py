@@ -7,6 +7,11 @@ from dataclasses import dataclass, field
 from bench.process import Command
 from bench.sites import ENGINES, Site
 
+TIDEMARK = "tidemark"
+PLAIN_SQL = "plain SQL"
+# Ends the name of a workload that is another at ten times the size.
+TEN_TIMES = "-10x"
+
 
 class WrongResult(Exception):
     pass
@@ -17,13 +22,15 @@ class Contender:
     """One way of doing a workload. Each trial gives it a fresh copy of the generated data."""
 
     name: str
-    # Does whatever is not timed, and gives the command that is.
+    # Does what little each trial needs first, and gives the command that is timed.
     prepare: Callable[[Site], Command]
     # Sums up the rows that the command left, given its output. It must be equal for all of a workload's contenders.
     # May raise WrongResult.
     outcome: Callable[[Site, str], object]
     # A contender is left out when this program is not on PATH.
     program: str | None = None
+    # Brings the generated data to where the timed command starts. It is done once, and trials get copies.
+    prime: Callable[[Site], None] | None = None
 
     def is_installed(self) -> bool:
         return self.program is None or shutil.which(self.program) is not None
@@ -34,7 +41,6 @@ class Workload:
     name: str
     # Fills the warehouse and the project folder. The number scales the rows; 1 is the full size.
     generate: Callable[[Site, float], None]
-    # Tidemark is first: the ratios are against it.
     contenders: list[Contender]
     engines: tuple[str, ...] = tuple(ENGINES)
     # Added to the connection of the timed commands, on DuckDB.

@@ -4,7 +4,7 @@ from functools import partial
 
 from bench.process import Command
 from bench.sites import Site
-from bench.workload import Contender, Workload
+from bench.workload import PLAIN_SQL, TIDEMARK, Contender, Workload
 
 ACCOUNTS = 500_000
 ROWS_PER_ACCOUNT = 10
@@ -124,8 +124,8 @@ def changes_in_tall_table(site: Site, _output: str) -> list[str]:
 
 
 ENTITY_LOG = Workload("entity-log", generate, [
-    Contender("tidemark", prepare_tidemark, changes_in_history),
-    Contender("plain SQL", prepare_plain_sql, changes_in_tall_table),
+    Contender(TIDEMARK, prepare_tidemark, changes_in_history),
+    Contender(PLAIN_SQL, prepare_plain_sql, changes_in_tall_table),
 ])
 
 QUIET_ENTITY_LOG = replace(ENTITY_LOG, name="entity-log-quiet", generate=partial(generate, stretch=20))
@@ -134,4 +134,4 @@ BUSY_ENTITY_LOG = replace(ENTITY_LOG, name="entity-log-busy", generate=partial(g
 ENTITY_LOG_IN_LITTLE_MEMORY = replace(
     ENTITY_LOG, name="entity-log-300mb", engines=("duckdb",), duckdb_settings={"memory_limit": "300MB"})
 
-ENTITY_LOGS = [QUIET_ENTITY_LOG, ENTITY_LOG, BUSY_ENTITY_LOG, ENTITY_LOG_IN_LITTLE_MEMORY]
+OTHER_ENTITY_LOGS = [QUIET_ENTITY_LOG, BUSY_ENTITY_LOG, ENTITY_LOG_IN_LITTLE_MEMORY]

@@ -2,12 +2,12 @@
 import json
 from dataclasses import replace
 
-from bench import dlt_peer
 from bench.origins import FileOrigin, MySqlOrigin, Origin, PostgresOrigin, SqliteOrigin
+from bench.peers import dlt
 from bench.process import Command, in_turn
 from bench.sites import Site
 from bench.tables import NARROW, WIDE
-from bench.workload import Contender, Workload
+from bench.workload import TIDEMARK, Contender, Workload
 
 
 def prepare_tidemark(site: Site, origin: Origin) -> Command:
@@ -17,12 +17,12 @@ def prepare_tidemark(site: Site, origin: Origin) -> Command:
 
 def extraction(name: str, origin: Origin) -> Workload:
     rows = origin.table.checksum
-    contenders = [Contender("tidemark", lambda site: prepare_tidemark(site, origin), rows),
+    contenders = [Contender(TIDEMARK, lambda site: prepare_tidemark(site, origin), rows),
                   Contender("dump and load", lambda site: in_turn(origin.dump_and_load(site), site.folder), rows)]
     if isinstance(origin, PostgresOrigin):
         source = origin
         contenders.append(
-            Contender("dlt", lambda site: dlt_peer.copy_table(site, source.connection, "orders"), rows, program="dlt"))
+            Contender("dlt", lambda site: dlt.copy_table(site, source.connection, "orders"), rows, program="dlt"))
     return Workload(f"extract-{name}", lambda _, scale: origin.fill(scale), contenders, surroundings=origin.running)
 
 

@@ -1,7 +1,7 @@
 """`check` on a project of 2,000 models, a file each, in which every model but the first joins two earlier ones."""
 from bench.process import CommandFailed
 from bench.sites import Site
-from bench.workload import Contender, Workload, WrongResult
+from bench.workload import TIDEMARK, Contender, Workload, WrongResult
 
 MODELS = 2_000
 SETTINGS = [
@@ -40,4 +40,4 @@ def finds_a_cycle(site: Site, _output: str) -> None:
 
 
 CHECK_MANY_MODELS = Workload(
-    "check-many-models", generate, [Contender("tidemark", lambda site: site.tidemark("check"), finds_a_cycle)])
+    "check-many-models", generate, [Contender(TIDEMARK, lambda site: site.tidemark("check"), finds_a_cycle)])

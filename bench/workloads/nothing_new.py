@@ -2,7 +2,7 @@
 import json
 
 from bench.sites import Site
-from bench.workload import Contender, Workload, WrongResult
+from bench.workload import TIDEMARK, Contender, Workload, WrongResult
 
 
 def generate(site: Site, _scale: float) -> None:
@@ -18,4 +18,4 @@ def nothing_was_written(_site: Site, output: str) -> None:
 
 NOTHING_NEW = Workload(
     "nothing-new", generate,
-    [Contender("tidemark", lambda site: site.tidemark("run", "--format", "json"), nothing_was_written)])
+    [Contender(TIDEMARK, lambda site: site.tidemark("run", "--format", "json"), nothing_was_written)])

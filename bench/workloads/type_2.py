@@ -1,86 +1,80 @@
-"""A type 2 load of 12 columns that were overwritten in place, against a full join, an update and an insert."""
+"""Type 2 loads of 12 columns that are overwritten in place. No column says when, so every contender compares values."""
+from dataclasses import replace
 from functools import partial
 
-from bench.process import Command
+from bench.contenders import FIRST_LOAD, NEXT_LOAD, Job
+from bench.peers import sqlmesh
 from bench.sites import Site
-from bench.workload import Contender, Workload
+from bench.tables import KEY, Column, Table, payload
+from bench.workload import TEN_TIMES, Workload
 
-FIRST_LOAD = "2024-01-01 00:00:00"
-TIMED_LOAD = "2024-01-02 00:00:00"
+CUSTOMERS = Table([
+    KEY, *payload(),
+    Column("name", "text", "'Customer ' || id"),
+    Column("city", "text", "'City ' || id % 997"),
+    Column("last_paid", "timestamp", "TIMESTAMP '2023-01-01' + id % 500009 * INTERVAL '1 minute'"),
+], rows=1_000_000)
+NAMES = CUSTOMERS.names()
 
-# Beside the key, `id`.
-VALUES = {
-    "name": "'Customer ' || id",
-    "email": "'holder' || id || '@example.com'",
-    "city": "'City ' || id % 997",
-    "status": "'status ' || id % 7",
-    "note": "CASE WHEN id % 3 > 0 THEN md5(CAST(id AS text)) END",
-    "balance": "CAST(id * 31 % 1000003 * 0.01 AS decimal(12, 2))",
-    "credit_limit": "CAST(id % 53 * 500 AS decimal(12, 2))",
-    "seats": "CAST(id % 101 AS integer)",
-    "verified": "id % 3 = 0",
-    "renews_on": "DATE '2024-01-01' + CAST(id % 733 AS integer)",
-    "last_paid": "TIMESTAMP '2023-01-01' + id % 500009 * INTERVAL '1 minute'",
-}
+# The changed rows are spread over the whole table, so that no part of it can be skipped.
+CHANGE = "UPDATE stage.customers SET amount = amount + 1, status = 'changed' WHERE id * 7919 % 10000 < 100"
+
+PLAIN_FIRST = f"""
+    CREATE TABLE dw.target AS
+    SELECT *, TIMESTAMP '{FIRST_LOAD}' AS valid_from, CAST(NULL AS timestamp) AS valid_to FROM stage.customers"""
+
+# It handles new, changed and missing keys, but checks nothing.
+PLAIN_LATER = f"""
+    CREATE TEMPORARY TABLE changes AS
+    SELECT fresh.*, kept.id AS kept_id
+    FROM stage.customers AS fresh
+    FULL JOIN (SELECT * FROM dw.target WHERE valid_to IS NULL) AS kept ON kept.id = fresh.id
+    WHERE {" OR ".join(f"fresh.{name} IS DISTINCT FROM kept.{name}" for name in NAMES)};
+
+    UPDATE dw.target SET valid_to = TIMESTAMP '{NEXT_LOAD}'
+    FROM changes WHERE target.id = changes.kept_id AND target.valid_to IS NULL;
+
+    INSERT INTO dw.target
+    SELECT {", ".join(NAMES)}, TIMESTAMP '{NEXT_LOAD}', NULL FROM changes WHERE id IS NOT NULL"""
+
+DBT_SNAPSHOT = f"""
+    {{% snapshot target %}}
+    {{{{ config(unique_key='id', strategy='check', check_cols={NAMES[1:]}, hard_deletes='invalidate',
+               snapshot_meta_column_names={{'dbt_valid_to': 'valid_to'}}) }}}}
+    SELECT * FROM stage.customers
+    {{% endsnapshot %}}"""
+
+SQLMESH_KIND = f"SCD_TYPE_2_BY_COLUMN (unique_key id, columns ({', '.join(NAMES[1:])}), invalidate_hard_deletes true)"
+
+# dlt compares a hash of each row, which the warehouse computes faster than dlt would.
+DLT_QUERY = "SELECT *, md5(CAST(customers AS text)) AS row_hash FROM stage.customers"
+DLT_HINTS: dict[str, object] = {"write_disposition": {
+    "disposition": "merge", "strategy": "scd2", "row_version_column_name": "row_hash",
+    "validity_column_names": ["valid_from", "valid_to"]}}
 
 
-def generate(site: Site, scale: float, rows: int) -> None:
-    columns = ", ".join(f"{value} AS {name}" for name, value in VALUES.items())
-    site.execute(f"""
-        CREATE SCHEMA stage;
-        CREATE TABLE stage.customers AS
-        SELECT id, {columns} FROM generate_series(1, CAST({max(1, round(rows * scale))} AS bigint)) AS ids(id)""")
-
-
-def change_source(site: Site, share: float) -> None:
-    """The changed rows are spread over the whole table, so that no part of it can be skipped."""
-    site.execute(f"""
-        UPDATE stage.customers SET balance = balance + 1, status = 'changed'
-        WHERE id * 7919 % 10000 < {round(share * 10000)}""")
-    site.engine.settle(site)
-
-
-def prepare_tidemark(site: Site, share: float) -> Command:
-    site.write("models/history.sql",
-               "DEFINE ENTITY history {primary_key: id, temporal: {}} AS (SELECT * FROM stage.customers)")
-    site.tidemark("run", "--connection", "untimed", "--as-of", FIRST_LOAD).run()
-    change_source(site, share)
-    return site.tidemark("run", "--as-of", TIMED_LOAD)
-
-
-def prepare_plain_sql(site: Site, share: float) -> Command:
-    """It handles new, changed and missing keys, but checks nothing."""
-    site.execute(f"""
-        CREATE SCHEMA dw;
-        CREATE TABLE dw.history AS
-        SELECT *, TIMESTAMP '{FIRST_LOAD}' AS valid_from, CAST(NULL AS timestamp) AS valid_to FROM stage.customers""")
-    change_source(site, share)
-    differs = " OR ".join(f"fresh.{name} IS DISTINCT FROM kept.{name}" for name in ["id", *VALUES])
-    return site.plain_sql(f"""
-        BEGIN;
-        CREATE TEMPORARY TABLE changes AS
-        SELECT fresh.*, kept.id AS kept_id
-        FROM stage.customers AS fresh
-        FULL JOIN (SELECT * FROM dw.history WHERE valid_to IS NULL) AS kept ON kept.id = fresh.id
-        WHERE {differs};
-
-        UPDATE dw.history SET valid_to = TIMESTAMP '{TIMED_LOAD}'
-        FROM changes WHERE history.id = changes.kept_id AND history.valid_to IS NULL;
-
-        INSERT INTO dw.history
-        SELECT id, {", ".join(VALUES)}, TIMESTAMP '{TIMED_LOAD}', NULL FROM changes WHERE id IS NOT NULL;
-        COMMIT;""")
+def generate(table: Table, site: Site, scale: float) -> None:
+    site.execute(f"CREATE SCHEMA stage; CREATE TABLE stage.customers AS {table.query(scale)}")
 
 
 def versions(site: Site, _output: str) -> str:
-    return site.checksum("SELECT * FROM dw.history", ["id", *VALUES, "valid_from", "valid_to"])
+    """The peers date versions by their own clocks, so only whether a version has ended is compared."""
+    return site.checksum("SELECT * FROM dw.target", [*CUSTOMERS.casts(), "valid_to IS NULL"])
 
 
-def type_2(name: str, rows: int, changed_share: float) -> Workload:
-    return Workload(name, partial(generate, rows=rows), [
-        Contender("tidemark", partial(prepare_tidemark, share=changed_share), versions),
-        Contender("plain SQL", partial(prepare_plain_sql, share=changed_share), versions),
+def type_2(name: str, table: Table, change: str | None) -> Workload:
+    job = Job(versions, change)
+    return Workload(name, partial(generate, table), [
+        job.tidemark("DEFINE ENTITY target {primary_key: id, temporal: {}} AS (SELECT * FROM stage.customers)"),
+        job.plain_sql(PLAIN_FIRST, PLAIN_LATER),
+        job.dbt({"snapshots/target.sql": DBT_SNAPSHOT}, "snapshot"),
+        job.sqlmesh(sqlmesh.model("target", SQLMESH_KIND, table.typed_select("stage.customers"))),
+        job.dlt(DLT_QUERY, DLT_HINTS, [*NAMES, "row_hash"]),
     ])
 
 
-TYPE_2_LOADS = [type_2("type-2", rows=3_000_000, changed_share=0.01)]
+TYPE_2_LOADS = [
+    type_2("type-2", CUSTOMERS, CHANGE),
+    type_2("type-2" + TEN_TIMES, replace(CUSTOMERS, rows=10 * CUSTOMERS.rows), CHANGE),
+    type_2("type-2-first", CUSTOMERS, None),
+]
