@@ -48,6 +48,11 @@ int check_command(const GlobalOptions& global);
 int plan_command(const GlobalOptions& global, const LoadOptions& options, bool show_sql);
 int run_command(const GlobalOptions& global, const LoadOptions& options);
 int deploy_command(const GlobalOptions& global, const LoadOptions& options);
+int verify_command(const GlobalOptions& global, const LoadOptions& options, bool repairs);
+int erase_command(const GlobalOptions& global, const LoadOptions& options, const std::string& node,
+                  const std::vector<std::string>& keys);
+// `max_age` is as the user typed it, and empty when not given.
+int status_command(const GlobalOptions& global, const std::string& max_age);
 int build_command(const GlobalOptions& global, const BuildOptions& options);
 // `statements` is "-" for standard input.
 int sql_command(const GlobalOptions& global, const std::string& statements);

@@ -19,6 +19,10 @@ struct Arguments {
     LoadOptions load;
     bool show_sql = false;
     BuildOptions build;
+    bool repairs = false;
+    std::string max_age;
+    std::string node;
+    std::vector<std::string> keys;
     std::string statements;
 };
 
@@ -39,20 +43,25 @@ void deploy_options(CLI::App& command, Arguments& arguments) {
         ->check(CLI::Range(0.0, a_year).description(""));
 }
 
-void run_options(CLI::App& command, Arguments& arguments) {
+void node_options(CLI::App& command, Arguments& arguments) {
     LoadOptions& load = arguments.load;
     command.add_option("NODE", load.nodes,
                        "name, +name (with what it reads), name+ (with what reads it), tag:NAME or a glob");
     command.add_option("--as-of", load.as_of, "The run time, which dates undated rows (default: now)")
         ->type_name("TIME");
-    command.add_option("--batch-start", load.batch_start, "Load from this time on, and leave the watermark alone")
-        ->type_name("TIME");
-    command.add_option("--batch-end", load.batch_end, "Load up to this time, and leave the watermark alone")
-        ->type_name("TIME");
     command.add_option("--jobs", load.jobs, "How many nodes to load at once")
         ->type_name("N")
         ->check(CLI::Range(1, 1024).description(""));
     deploy_options(command, arguments);
+}
+
+void run_options(CLI::App& command, Arguments& arguments) {
+    LoadOptions& load = arguments.load;
+    node_options(command, arguments);
+    command.add_option("--batch-start", load.batch_start, "Load from this time on, and leave the watermark alone")
+        ->type_name("TIME");
+    command.add_option("--batch-end", load.batch_end, "Load up to this time, and leave the watermark alone")
+        ->type_name("TIME");
     command.add_flag("--full-refresh", load.full_refresh, "Ignore watermarks; keep history that cannot be read again");
     command.add_flag("--discard-history", load.discard_history, "Start the named nodes from nothing");
     command.add_flag("--allow-shrink", load.allow_shrink, "Let through a load that deletes most of a node's rows");
@@ -61,6 +70,24 @@ void run_options(CLI::App& command, Arguments& arguments) {
 void plan_options(CLI::App& command, Arguments& arguments) {
     command.add_flag("--sql", arguments.show_sql, "Show the statements too");
     run_options(command, arguments);
+}
+
+void verify_options(CLI::App& command, Arguments& arguments) {
+    node_options(command, arguments);
+    command.add_flag("--repair", arguments.repairs, "Change the keys that differ");
+    command.add_flag("--allow-shrink", arguments.load.allow_shrink, "Let a repair delete most of a node's rows");
+}
+
+void status_options(CLI::App& command, Arguments& arguments) {
+    command
+        .add_option("--max-age", arguments.max_age, "Fail if a node has not loaded for this long, such as '2 hours'")
+        ->type_name("INTERVAL");
+}
+
+void erase_options(CLI::App& command, Arguments& arguments) {
+    command.add_option("NODE", arguments.node, "An entity, or a table or model that has a key")->required();
+    command.add_option("KEY", arguments.keys, "The key's text; a composite one's parts are joined by |")->required();
+    deploy_options(command, arguments);
 }
 
 void build_options(CLI::App& command, Arguments& arguments) {
@@ -100,6 +127,12 @@ std::vector<Command> all_commands() {
          run_options, [](Global global, Given given) { return run_command(global, given.load); }},
         {"deploy", "install", "Create or update the objects, and load nothing", "deploy --connection prod",
          deploy_options, [](Global global, Given given) { return deploy_command(global, given.load); }},
+        {"status", "", "Show each node's last run and watermark", "status --max-age '1 day'", status_options,
+         [](Global global, Given given) { return status_command(global, given.max_age); }},
+        {"verify", "", "Read the sources afresh, and show the keys that differ", "verify customer --repair",
+         verify_options, [](Global global, Given given) { return verify_command(global, given.load, given.repairs); }},
+        {"erase", "", "Remove keys from a node and its copies, for good", "erase customer 17 42", erase_options,
+         [](Global global, Given given) { return erase_command(global, given.load, given.node, given.keys); }},
         {"build", "", "Write the loads as SQL scripts, for cron and the engine's own client", "build --output scripts",
          build_options, [](Global global, Given given) { return build_command(global, given.build); }},
         {"sql", "", "Run SQL on the warehouse and print the last result",

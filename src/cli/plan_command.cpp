@@ -50,8 +50,10 @@ int plan_command(const GlobalOptions& global, const LoadOptions& options, bool s
         if (is_shown && !plan.problems.has_errors())
             planned.push_back({node.name, plan.reasons, show_sql ? whole_script(plan, *dialect) : ""});
     };
+    LoadRequest request = run.request;
+    request.looks_ahead = true;
     preview(*workspace, *dialect, select_nodes(workspace->graph, options.nodes),
-            {run.request, run.discard_history, run.patience}, take);
+            {request, run.discard_history, run.patience}, take);
     if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);
 
     print_diagnostics(diagnostics);

@@ -1,23 +1,18 @@
 #include "cli/commands.h"
-#include "cli/load_options.h"
-#include "cli/print_diagnostics.h"
-#include "cli/run_output.h"
+#include "cli/with_run.h"
 
 namespace tidemark {
 namespace {
 
 int work_on_nodes(const GlobalOptions& global, const LoadOptions& options, Work work) {
-    RunOptions run = read_load_options(options);
-    run.work = work;
-    Diagnostics diagnostics;
-    const auto workspace = open_workspace(global.folder, global.connection, diagnostics);
-    if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);
-    const Selection selection = select_nodes(workspace->graph, options.nodes);
-    workspace->check_sources(selection, diagnostics);
-    if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);
-    print_diagnostics(diagnostics);
-    return finish_run(workspace->graph, selection, run_nodes(*workspace, selection, run, print_progress),
-                      global.format);
+    std::vector<std::string> notes;
+    const auto listen = [&](const Node& node, const NodeResult& result) {
+        print_progress(node, result);
+        notes.insert(notes.end(), result.notes.begin(), result.notes.end());
+    };
+    return with_run(
+        global, options, [&](RunOptions& run) { run.work = work; }, listen,
+        [&](const std::vector<ShownResult>& results) { return finish_run(results, notes, global.format); });
 }
 
 }  // namespace

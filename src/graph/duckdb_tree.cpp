@@ -102,13 +102,20 @@ bool mixes_rows(const Json& node) {
         return word(modifier, "type").starts_with("limit") || modifier.contains("distinct_on_targets");
     };
     const Json& modifiers = field(node, "modifiers");
-    return std::any_of(modifiers.begin(), modifiers.end(), picks_rows) || node.contains("sample") ||
-           field(node, "group_sets").size() > 1;
+    return std::any_of(modifiers.begin(), modifiers.end(), picks_rows) || node.contains("sample");
+}
+
+// The tree leaves out empty lists, and so the grand total of ROLLUP (x): only the text tells it from GROUP BY x.
+bool has_grouping_sets(std::string_view text) {
+    const std::vector<Token> tokens = tokenize(text);
+    return std::any_of(tokens.begin(), tokens.end(), [](const Token& token) {
+        return token.is("rollup") || token.is("cube") || token.is("grouping");
+    });
 }
 
 class TreeReader {
 public:
-    explicit TreeReader(std::string_view text) : text_(text) {}
+    explicit TreeReader(std::string_view text) : text_(text), has_grouping_sets_(has_grouping_sets(text)) {}
 
     ParsedQuery read(const Json& node) {
         parsed_.root = query(node, {});
@@ -145,7 +152,7 @@ private:
         if (type == "select_node") describe_select(node, *result);
         if (type == "set_operation_node" && word(node, "setop_type") != "union_by_name")
             result->kind = Query::Kind::SetOperation;
-        if (mixes_rows(node)) result->kind = Query::Kind::Other;
+        if (mixes_rows(node) || (has_grouping_sets_ && !result->groups.empty())) result->kind = Query::Kind::Other;
         return result;
     }
 
@@ -271,6 +278,7 @@ private:
     }
 
     std::string_view text_;
+    bool has_grouping_sets_;
     ParsedQuery parsed_;
 };
 

@@ -37,6 +37,7 @@ public:
         for (Node& node : graph_.nodes) {
             std::visit([&](const auto& content) { link(node, content); }, node.content);
         }
+        refuse_renames_of_present_nodes();
         put_in_order(graph_, diagnostics_);
         return std::move(graph_);
     }
@@ -91,6 +92,20 @@ private:
                                                lower(node.name));
             }
             add(std::move(node), {lower(block.name.text)});
+        }
+    }
+
+    void refuse_renames_of_present_nodes() {
+        for (const Node& node : graph_.nodes) {
+            const std::string former = node.former_name();
+            const auto has_it = [&](const Node& other) {
+                return same_name(other.name, former) && schema_of(other, project_) == schema_of(node, project_);
+            };
+            if (former.empty() || node.is_hidden() || std::none_of(graph_.nodes.begin(), graph_.nodes.end(), has_it))
+                continue;
+            diagnostics_.error(node.span,
+                               fmt::format("'{}' is renamed from '{}', which the project still has", node.name, former),
+                               "remove one or the other");
         }
     }
 
@@ -163,6 +178,13 @@ private:
 };
 
 }  // namespace
+
+std::string Node::former_name() const {
+    if (block != nullptr) return lower(block->renamed_from);
+    if (const auto* own = std::get_if<EntityNode>(&content)) return lower(own->entity->renamed_from);
+    const std::string& entity = std::get<JoinedViewNode>(content).entity->renamed_from;
+    return entity.empty() ? "" : EntityObjects(Entity{{entity, {}}}).joined;
+}
 
 bool Node::is_view() const {
     if (const auto* extracted = std::get_if<ExtractedNode>(&content)) {

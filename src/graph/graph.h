@@ -47,6 +47,8 @@ struct Node {
     [[nodiscard]] Layer layer() const { return block == nullptr ? Layer::Silver : block->layer; }
     [[nodiscard]] bool is_hidden() const { return std::holds_alternative<JoinedViewNode>(content); }
     [[nodiscard]] bool is_written_outside() const { return std::holds_alternative<WarehouseTableNode>(content); }
+    // In lower case. Empty unless it has `renamed_from`.
+    [[nodiscard]] std::string former_name() const;
     // Whether it stores no rows, and only shows those of its inputs.
     [[nodiscard]] bool is_view() const;
 };

@@ -57,6 +57,17 @@ void add_reachable(const Graph& graph, const Flags& start, std::vector<std::size
 
 }  // namespace
 
+std::size_t node_named(const Graph& graph, const std::string& name) {
+    const Flags matched = matching(graph, name);
+    std::optional<std::size_t> found;
+    for (std::size_t at = 0; at < matched.size(); ++at) {
+        if (matched[at] && same_name(graph.nodes[at].name, name) && (!found || graph.nodes[at].block == nullptr))
+            found = at;
+    }
+    if (!found) throw UsageError(fmt::format("'{}' is a pattern, and this command takes the name of one node", name));
+    return *found;
+}
+
 Selection select_nodes(const Graph& graph, const std::vector<std::string>& selectors) {
     const std::size_t count = graph.nodes.size();
     Selection selection{Flags(count, selectors.empty()), Flags(count, selectors.empty())};

@@ -17,4 +17,7 @@ struct Selection {
 // that matches nothing.
 Selection select_nodes(const Graph& graph, const std::vector<std::string>& selectors);
 
+// The one node of that name, or the entity if a table has the name too. Throws UsageError if there is none.
+std::size_t node_named(const Graph& graph, const std::string& name);
+
 }  // namespace tidemark

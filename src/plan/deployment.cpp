@@ -32,12 +32,14 @@ Sql ledger_row(const std::string& node, const OwnedObject& object) {
 
 }  // namespace
 
-Deployment::Deployment(std::string node, const Planning& planning, bool discard_history)
+Deployment::Deployment(std::string node, const Planning& planning, bool discard_history,
+                       std::map<std::string, std::string> renamed_columns)
     : node_(std::move(node)),
       planning_(&planning),
       record_(&planning.ledger.of(node_)),
       discard_history_(discard_history),
-      for_scripts_(planning.request.is_for_scripts) {}
+      for_scripts_(planning.request.is_for_scripts),
+      renamed_columns_(std::move(renamed_columns)) {}
 
 const OwnedObject* Deployment::owned(const TableName& name) const {
     const auto found = std::find_if(record_->objects.begin(), record_->objects.end(),
@@ -96,8 +98,8 @@ void Deployment::drop(const OwnedObject& object) {
 TableShape Deployment::table(const WantedTable& wanted) {
     const Dialect& dialect = planning_->dialect;
     const bool exists = claim({wanted.name, ObjectKind::Table, wanted.keeping, ""}) != nullptr;
-    TableChange change =
-        exists ? change_table(wanted, planning_->catalog, dialect, discard_history_) : create_table(wanted, dialect);
+    TableChange change = exists ? change_table(wanted, planning_->catalog, dialect, discard_history_, renamed_columns_)
+                                : create_table(wanted, dialect);
     if (exists && for_scripts_) changes_.push_back(create_table_statement(wanted.name, change.shape.all, dialect));
     if (change.disturbs_views) suspended_.push_back(wanted.name);
     append(changes_, change.statements);

@@ -32,7 +32,8 @@ struct WantedView {
 // Refusal where an object belongs to somebody else, or a change would lose values.
 class Deployment {
 public:
-    Deployment(std::string node, const Planning& planning, bool discard_history);
+    Deployment(std::string node, const Planning& planning, bool discard_history,
+               std::map<std::string, std::string> renamed_columns);
 
     // The table as it will be once deployed.
     TableShape table(const WantedTable& wanted);
@@ -75,6 +76,7 @@ private:
     const NodeRecord* record_;
     bool discard_history_;
     bool for_scripts_;
+    std::map<std::string, std::string> renamed_columns_;
 
     std::vector<OwnedObject> objects_;
     std::vector<std::string> marks_;

@@ -95,6 +95,8 @@ void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& e
                     {{"columns", listed(table.columns)}, {"edits", edits.table}, {"wanted", is_one_of(additions)}})));
 
     if (!table.counts_as_written) return;
+    const Columns key(table.identity.begin(), table.identity.end() - (table.closing.empty() ? 0 : 1));
+    report_keys(planner, key, where(edits.table, is_one_of({Edit::Insert, Edit::Update, Edit::Delete, Edit::Close})));
     steps.tally(&RowCounts::inserted, inserted);
     steps.tally(&RowCounts::updated, updated);
     steps.tally(&RowCounts::deleted, deleted);

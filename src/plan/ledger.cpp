@@ -20,6 +20,8 @@ LedgerTables::LedgerTables(const Identifier& schema)
       tracks{schema, {"tracks"}},
       marks{schema, {"marks"}},
       files{schema, {"files"}},
+      suppressions{schema, {"suppressions"}},
+      runs{schema, {"runs"}},
       batch_history{schema, {"batch_history"}} {}
 
 Sql create_schema(const Identifier& schema) {
@@ -52,6 +54,11 @@ std::vector<Sql> create_ledger(const LedgerTables& tables, const Dialect& dialec
                                 time("safe_clock"), time("reconciled_at"), number("source_rows")},
                                dialect),
         create_table_statement(tables.files, {text("node"), text("path"), text("stamp")}, dialect),
+        create_table_statement(tables.suppressions, {text("node"), text("key_expression"), text("key_hash")}, dialect),
+        create_table_statement(tables.runs,
+                               {text("node"), time("started_at"), text("result"), number("rows_inserted"),
+                                number("rows_updated"), number("rows_deleted"), number("milliseconds"), text("reason")},
+                               dialect),
         create_table_statement(tables.batch_history,
                                {text("node"), text("source_table"), text("attribute"), time("start_tmstp"),
                                 time("end_tmstp"), text("row_st"), time("popln_tmstp"), number("master_proc_key"),

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct LedgerTables {
     explicit LedgerTables(const Identifier& schema);
 
     [[nodiscard]] std::vector<TableName> all() const {
-        return {format, nodes, objects, tracks, marks, files, batch_history};
+        return {format, nodes, objects, tracks, marks, files, suppressions, runs, batch_history};
     }
 
     Identifier schema;
@@ -28,6 +29,8 @@ struct LedgerTables {
     TableName tracks;
     TableName marks;
     TableName files;
+    TableName suppressions;
+    TableName runs;
     TableName batch_history;
 };
 
@@ -53,7 +56,7 @@ ObjectKind kind_named(std::string_view name);
 // time of that change.
 struct TrackRecord {
     TableName table;
-    std::string source;
+    std::string source;  // For a model, its key's columns in order, one on each line.
     std::string rules;
     std::string key;
     std::string field;
@@ -89,6 +92,7 @@ struct NodeRecord {
     std::vector<TrackRecord> tracks;
     std::vector<MarkRecord> marks;
     std::vector<FileStamp> files;
+    std::set<std::string> suppressed;  // The key expressions that it has erased keys under.
 };
 
 // The ledger as it stood when the command took its locks.

@@ -7,6 +7,7 @@
 #include "plan/landing/extracted_load.h"
 #include "plan/model/model_load.h"
 #include "plan/node_planner.h"
+#include "plan/renames.h"
 
 namespace tidemark {
 namespace {
@@ -72,6 +73,11 @@ void finish(NodePlanner& planner) {
 LoadPlan plan_load(const Node& node, const Planning& planning, bool discard_history) {
     NodePlanner planner(node, planning, discard_history);
     try {
+        if (awaits_rename(node, planning.project, planning.ledger)) {
+            if (planning.request.is_for_scripts)
+                throw Refusal("no script can rename a node", "run `tidemark deploy` first, and build again");
+            planner.plan.reasons.push_back("takes over the rows of " + node.former_name());
+        }
         std::visit(PlanNode{planner}, node.content);
         if (!planner.plan.problems.has_errors() && !planner.is_skipped) finish(planner);
     } catch (const Refusal& refusal) {

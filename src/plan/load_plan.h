@@ -28,6 +28,12 @@ struct LoadRequest {
     // Only the problems and the objects are wanted, so the steps may be left incomplete.
     bool is_for_checking = false;
 
+    // The reasons also say how later loads would go, which takes work that a run has no use for.
+    bool looks_ahead = false;
+
+    // Whether loads report some of the keys that they write.
+    bool lists_keys = false;
+
     [[nodiscard]] bool has_window() const { return batch_start || batch_end; }
 };
 

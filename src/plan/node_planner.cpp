@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "sql/names.h"
+#include "plan/columns.h"
+#include "plan/renames.h"
 
 namespace tidemark {
 
@@ -16,27 +17,39 @@ NodePlanner::NodePlanner(const Node& node, const Planning& planning, bool discar
       record(planning.ledger.of(id)),
       discard_history(discard_history),
       steps(dialect, !planning.request.is_for_checking),
-      deployment(id, planning, discard_history),
+      deployment(id, planning, discard_history, renamed_fields(node, planning.project)),
       inputs(node, planning, record) {}
 
+std::string own_prefix(const std::string& id) {
+    constexpr std::size_t longest_name = 26;
+    return fmt::format("{}_{}_", id.substr(id.rfind('.') + 1, longest_name), digest(id).substr(0, 8));
+}
+
 TableName own_table_of(const Node& node, const Planning& planning, std::string_view role, std::string_view identity) {
-    const std::string mark = digest(fmt::format("{}\n{}", node_id(node, planning.project), identity)).substr(0, 8);
+    const std::string suffix = identity.empty() ? "" : "_" + digest(identity).substr(0, 8);
     return {{planning.project.warehouse.metadata_schema},
-            fitted_name(fmt::format("{}_{}_{}", lower(node.name), role, mark), planning.dialect)};
+            {fmt::format("{}{}{}", own_prefix(node_id(node, planning.project)), role, suffix)}};
 }
 
 TableName NodePlanner::own_table(std::string_view role, std::string_view identity) const {
     return own_table_of(node, planning, role, identity);
 }
 
-std::string NodePlanner::definition() const {
+std::string definition_of(const Node& node, const Planning& planning) {
     return digest(fmt::format("{}\n{}", node.block == nullptr ? "" : node.block->definition,
                               planning.project.warehouse.timezone));
 }
 
+std::string NodePlanner::definition() const {
+    return definition_of(node, planning);
+}
+
 WantedTable NodePlanner::side_table(std::string_view role, const TableName& principal, const Columns& columns,
                                     const Columns& index, std::string_view identity) const {
-    return {.name = own_table(role, display(principal) + std::string(identity)),
+    const std::string prefix = own_prefix(id);
+    const std::string& name = principal.table.name;
+    const std::string served = name.starts_with(prefix) ? name.substr(prefix.size()) + "_" : "";
+    return {.name = own_table(served + std::string(role), identity),
             .columns = columns,
             .keeping = Keeping::Disposable,
             .drift = Drift::Convert,
@@ -51,6 +64,11 @@ void NodePlanner::skip(std::string reason) {
 
 Sql NodePlanner::is_mine() const {
     return sql("node = {id}", {{"id", Sql::literal(id)}});
+}
+
+void report_keys(NodePlanner& planner, const Columns& key, const Sql& rows) {
+    if (planner.planning.request.lists_keys && !key.empty())
+        planner.steps.report(shown(planner.dialect, key), sql("FROM {rows} AS r", {{"rows", rows}}));
 }
 
 Fact measure_stored(NodePlanner& planner, const Sql& table) {

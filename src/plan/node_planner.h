@@ -31,6 +31,7 @@ struct NodePlanner {
     // Facts that are true where the run time dated some history.
     std::vector<Sql> run_time_uses;
     bool may_use_run_time = false;
+    Sql is_unerased = boolean(true);  // A condition on the rows that a model or a table reads.
     bool is_skipped = false;
 
     // Leaves the node and all its objects as they are.
@@ -47,8 +48,15 @@ struct NodePlanner {
     [[nodiscard]] Sql is_mine() const;
 };
 
+std::string definition_of(const Node& node, const Planning& planning);
+
+// What the names of all the tables that a node keeps beside the ledger start with. They fit every engine's limit.
+std::string own_prefix(const std::string& id);
 TableName own_table_of(const Node& node, const Planning& planning, std::string_view role,
                        std::string_view identity = "");
+
+// Reports some of the rows by these columns, if the command asks for that.
+void report_keys(NodePlanner& planner, const Columns& key, const Sql& rows);
 
 // Whether the table has any row yet. A first load needs no comparing.
 Fact measure_stored(NodePlanner& planner, const Sql& table);

@@ -30,6 +30,7 @@ public:
     void operator()(const Define& step);
     void operator()(const Measure& step);
     void operator()(const Refuse& step);
+    void operator()(const Report& /*step*/) {}
     void operator()(const Tally& /*step*/) {}
     void operator()(const Note& /*step*/) {}
     void operator()(const Branch& step);

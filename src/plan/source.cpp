@@ -33,6 +33,12 @@ std::optional<Token> name_at(std::string_view text, std::size_t offset) {
 
 }  // namespace
 
+Columns column_named(const Columns& columns, const std::optional<Located>& expression) {
+    const std::vector<std::string> name = expression ? name_parts(expression->text) : std::vector<std::string>();
+    const Column* column = name.size() == 1 ? find_column(columns, name.front()) : nullptr;
+    return column == nullptr ? Columns{} : Columns{*column};
+}
+
 Sql stand_in(const Dialect& dialect, const Columns& columns) {
     return sql("(SELECT {columns} WHERE FALSE)", {{"columns", nulls(dialect, columns)}});
 }
@@ -50,15 +56,12 @@ std::string table_hint(NodePlanner& planner, const std::vector<std::string>& nam
 }
 
 ResolvedTable resolve_table(NodePlanner& planner, const std::vector<std::string>& name, bool is_function) {
-    const auto quoted = [](const std::vector<std::string>& parts) {
-        return Sql::join(each(parts, [](const std::string& part) { return Sql(Identifier{part}); }), ".");
-    };
     const Graph& graph = planner.planning.graph;
     const Provided* object = graph.find(name);
     const auto* declared =
         object == nullptr ? nullptr : std::get_if<WarehouseTableNode>(&graph.nodes[object->node].content);
     if (object == nullptr || declared != nullptr) {
-        ResolvedTable table{quoted(declared == nullptr ? name : name_parts(declared->table->table.text))};
+        ResolvedTable table{dotted(declared == nullptr ? name : name_parts(declared->table->table.text))};
         if (declared != nullptr) table.node = object->node;
         if (!is_function) planner.outside_tables.push_back(table.name);
         return table;

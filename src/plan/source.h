@@ -33,6 +33,9 @@ std::string table_hint(NodePlanner& planner, const std::vector<std::string>& nam
 // The table that `name` stands for. Reports it and gives nothing if the warehouse cannot read it.
 std::optional<Source> bind_table(NodePlanner& planner, const Located& name, const std::string& extracted_as = "");
 
+// The column that an expression is no more than, as a list of one, or else an empty list.
+Columns column_named(const Columns& columns, const std::optional<Located>& expression);
+
 // A relation that has the columns and no rows.
 Sql stand_in(const Dialect& dialect, const Columns& columns);
 

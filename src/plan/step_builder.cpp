@@ -70,14 +70,21 @@ Fact StepBuilder::count(std::string_view name, const Sql& expression, const Sql&
     return fact;
 }
 
-void StepBuilder::refuse(const Sql& offender, const Sql& from, std::string cause, std::string fix) {
-    const Sql offenders = sql(R"(
-        SELECT DISTINCT coalesce({offender}, 'NULL') AS offender
+Sql StepBuilder::first_five(const Sql& value, const Sql& from) const {
+    return sql(R"(
+        SELECT DISTINCT coalesce({value}, 'NULL') AS offender
         {from}
         ORDER BY 1
         LIMIT 5)",
-                              {{"offender", dialect_->cast(offender, Type::text())}, {"from", from}});
-    steps_.push_back({Refuse{offenders, std::move(cause), std::move(fix)}});
+               {{"value", dialect_->cast(value, Type::text())}, {"from", from}});
+}
+
+void StepBuilder::refuse(const Sql& offender, const Sql& from, std::string cause, std::string fix) {
+    steps_.push_back({Refuse{first_five(offender, from), std::move(cause), std::move(fix)}});
+}
+
+void StepBuilder::report(const Sql& key, const Sql& from) {
+    steps_.push_back({Report{first_five(key, from)}});
 }
 
 void StepBuilder::tally(std::int64_t RowCounts::*counter, Fact rows) {

@@ -51,6 +51,7 @@ public:
     Fact count(std::string_view name, const Sql& expression, const Sql& from = {});
     // Refuses the load if `from` has a row, and shows `offender` of up to five.
     void refuse(const Sql& offender, const Sql& from, std::string cause, std::string fix);
+    void report(const Sql& key, const Sql& from);
     void tally(std::int64_t RowCounts::*counter, Fact rows);
     void note(Fact fact, std::string text);
     void branch(Fact needed, const Body& general, const Body& shortcut = {});
@@ -65,6 +66,8 @@ public:
     Steps collect(const Body& body);
 
 private:
+    [[nodiscard]] Sql first_five(const Sql& value, const Sql& from) const;
+
     const Dialect* dialect_;
     bool fills_branches_;
     Steps steps_;

@@ -108,6 +108,11 @@ struct Refuse {
     std::string fix;
 };
 
+// Shows the user some of the keys that a load writes. `keys` is like a refusal's offenders.
+struct Report {
+    Sql keys;
+};
+
 struct RowCounts {
     std::int64_t inserted = 0;
     std::int64_t updated = 0;
@@ -138,7 +143,7 @@ struct Branch {
 };
 
 struct Step {
-    std::variant<Execute, Stage, Extract, Define, Measure, Refuse, Tally, Note, Branch> action;
+    std::variant<Execute, Stage, Extract, Define, Measure, Refuse, Report, Tally, Note, Branch> action;
 };
 
 }  // namespace tidemark

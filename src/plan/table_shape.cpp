@@ -121,8 +121,24 @@ void rearrange(TableChange& change, const WantedTable& wanted, Catalog& catalog,
     change.disturbs_views = true;
 }
 
-TableChange alter_table(const WantedTable& wanted, const Columns& stored, Catalog& catalog, const Dialect& dialect) {
-    TableChange change{{{}, stored}};
+void rename_columns(TableChange& change, const WantedTable& wanted, const std::map<std::string, std::string>& renamed) {
+    for (Column& column : change.shape.all) {
+        const auto present = renamed.find(lower(column.name.name));
+        const Column* successor = present == renamed.end() ? nullptr : find_column(wanted.columns, present->second);
+        const bool is_free = successor != nullptr && find_column(change.shape.all, successor->name.name) == nullptr;
+        if (!is_free || find_column(wanted.columns, column.name.name) != nullptr) continue;
+        change.statements.push_back(sql("ALTER TABLE {table} RENAME COLUMN {old} TO {new}",
+                                        {{"table", wanted.name}, {"old", column.name}, {"new", successor->name}}));
+        change.reasons.push_back(fmt::format("the column '{}' becomes '{}'", column.name.name, successor->name.name));
+        column.name = successor->name;
+    }
+}
+
+TableChange alter_table(const WantedTable& wanted, const Columns& before,
+                        const std::map<std::string, std::string>& renamed, Catalog& catalog, const Dialect& dialect) {
+    TableChange change{{{}, before}};
+    rename_columns(change, wanted, renamed);
+    const Columns stored = change.shape.all;
     for (const Column& column : wanted.columns) {
         const Column* found = find_column(stored, column.name.name);
         if (found == nullptr) {
@@ -165,11 +181,12 @@ TableChange create_table(const WantedTable& wanted, const Dialect& dialect) {
             .starts_empty = true};
 }
 
-TableChange change_table(const WantedTable& wanted, Catalog& catalog, const Dialect& dialect, bool discard_rows) {
+TableChange change_table(const WantedTable& wanted, Catalog& catalog, const Dialect& dialect, bool discard_rows,
+                         const std::map<std::string, std::string>& renamed) {
     const Columns stored = stored_columns(wanted.name, catalog);
     discard_rows = discard_rows || wanted.discards_rows;
     if (!discard_rows && wanted.drift != Drift::Replace) {
-        TableChange change = alter_table(wanted, stored, catalog, dialect);
+        TableChange change = alter_table(wanted, stored, renamed, catalog, dialect);
         rearrange(change, wanted, catalog, dialect);
         return change;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -81,6 +82,8 @@ struct Block {
     Tests tests;
     std::variant<SqlModel, WarehouseTable, ExtractedTable> content;
     std::string definition{};  // Its settings and query as one text, without what cannot bear on its rows.
+    std::string renamed_from{};
+    std::map<std::string, std::string> renamed_columns{};  // From the former name, in lower case, to the present one.
 };
 
 }  // namespace tidemark

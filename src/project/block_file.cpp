@@ -51,7 +51,8 @@ std::string spelled_out(const YamlNode& node) {
 }
 
 std::string definition_of(const WrittenBlock& written) {
-    static const std::set<std::string> idle{"allow_shrink", "batch_size", "definition", "description", "name", "tags"};
+    static const std::set<std::string> idle{"allow_shrink", "batch_size",      "definition",   "description",
+                                            "name",         "renamed_columns", "renamed_from", "tags"};
     std::string text = written.query ? written.query->text : "";
     if (!written.settings) return text;
     for (const YamlNode::Entry& entry : written.settings->entries) {
@@ -59,6 +60,20 @@ std::string definition_of(const WrittenBlock& written) {
             text += "\n" + lower(entry.key.text) + " " + spelled_out(*entry.value);
     }
     return text;
+}
+
+void read_former_names(const Settings& settings, Block& block) {
+    block.renamed_from = settings.text("renamed_from").value_or(Located{}).text;
+    const Yaml columns = settings.find("renamed_columns");
+    if (!columns) return;
+    const auto is_name = [](const YamlNode::Entry& entry) { return entry.value->kind == YamlNode::Kind::Scalar; };
+    if (columns->kind != YamlNode::Kind::Map || !std::ranges::all_of(columns->entries, is_name)) {
+        settings.diagnostics().error(settings.place_of("renamed_columns"), "'renamed_columns' must map names to names",
+                                     "write it as {new_name: former_name}");
+        return;
+    }
+    for (const YamlNode::Entry& entry : columns->entries)
+        block.renamed_columns[lower(entry.value->scalar.text)] = entry.key.text;
 }
 
 std::optional<Block> read_block(WrittenBlock& written, const Connections& connections, Diagnostics& diagnostics) {
@@ -70,6 +85,7 @@ std::optional<Block> read_block(WrittenBlock& written, const Connections& connec
     block.definition = definition_of(written);
     block.name = written.name;
     block.layer = written.layer;
+    read_former_names(settings, block);
     block.description = settings.description();
     for (Located& tag : read_names(settings, "tags")) block.tags.push_back(std::move(tag.text));
     for (const Yaml& tests : settings.list("tests")) add_tests({tests, tests_shape, diagnostics}, block.tests);

@@ -20,6 +20,7 @@ struct Field {
     Type type;
     Role role = Role::Plain;
     std::string description;
+    std::string renamed_from{};
 };
 
 // A plain attribute has one field, with its own id. A group has one for each member.
@@ -35,6 +36,7 @@ struct Relationship {
     Located name;
     std::string source;
     std::string target;
+    std::string renamed_from{};  // Its former `name`.
 };
 
 struct MappedField {
@@ -69,6 +71,7 @@ struct Entity {
     std::string description;
     std::vector<Attribute> attributes;
     std::vector<MappedTable> tables;  // Of all mapping groups, in the order listed.
+    std::string renamed_from{};
 };
 
 }  // namespace tidemark

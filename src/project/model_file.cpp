@@ -19,6 +19,10 @@ Shape model_shape(std::string noun, std::vector<std::string> keys) {
     return {std::move(noun), std::move(keys), Shape::UnknownKey::Warning};
 }
 
+std::string former_name(const Settings& settings) {
+    return settings.text("renamed_from").value_or(Located{}).text;
+}
+
 std::optional<Type> decimal_type(const std::string& spelling) {
     static const std::regex pattern(R"(DECIMAL ?\( ?(\d{1,2}) ?(?:, ?(\d{1,2}) ?)?\))");
     std::smatch match;
@@ -48,10 +52,10 @@ std::optional<Field> read_field(const Located& id, const Settings& settings) {
     if (!name) return std::nullopt;
     const std::string spelling = upper(name->text);
     if (const auto known = types.find(spelling); known != types.end()) {
-        return Field{id, known->second.first, known->second.second, settings.description()};
+        return Field{id, known->second.first, known->second.second, settings.description(), former_name(settings)};
     }
     if (const std::optional<Type> type = decimal_type(spelling)) {
-        return Field{id, *type, Role::Plain, settings.description()};
+        return Field{id, *type, Role::Plain, settings.description(), former_name(settings)};
     }
     std::vector<std::string> names;
     names.reserve(types.size() + 1);
@@ -131,10 +135,10 @@ private:
     }
 
     void read_entity(const Yaml& node) {
-        const Settings settings(node, model_shape("an entity", {"id", "attributes"}), diagnostics_);
+        const Settings settings(node, model_shape("an entity", {"id", "attributes", "renamed_from"}), diagnostics_);
         settings.require("id", "CUSTOMER");
         const std::optional<Located> id = settings.text("id");
-        Entity entity{id.value_or(Located{}), settings.description(), {}, {}};
+        Entity entity{id.value_or(Located{}), settings.description(), {}, {}, former_name(settings)};
         const std::string& name = entity.id.text;
         Names columns;
         for (const std::string& own : std::vector<std::string>{name + "_key", "eff_tmstp", "valid_from", "valid_to"}) {
@@ -154,8 +158,9 @@ private:
     }
 
     void read_attribute(const Yaml& node, Entity& entity, Names& columns) {
-        const Settings settings(node, model_shape("an attribute", {"id", "type", "group", "effective_timestamp"}),
-                                diagnostics_);
+        const Settings settings(
+            node, model_shape("an attribute", {"id", "type", "group", "effective_timestamp", "renamed_from"}),
+            diagnostics_);
         static_cast<void>(settings.flag("effective_timestamp"));  // Checked, but every attribute keeps history.
         settings.require("id", "NAME");
         const std::optional<Located> id = settings.text("id");
@@ -170,7 +175,8 @@ private:
             }
             is_free_column(*id, columns);
             for (const Yaml& member : settings.list("group")) {
-                const Shape shape = model_shape("a member of a group", {"id", "type", "effective_timestamp"});
+                const Shape shape =
+                    model_shape("a member of a group", {"id", "type", "effective_timestamp", "renamed_from"});
                 add_field(Settings(member, shape, diagnostics_), entity, attribute, columns);
             }
             // Only now, since a group may share its id with a member.
@@ -193,7 +199,8 @@ private:
     }
 
     void read_relationship(const Yaml& node) {
-        Shape shape = model_shape("a relationship", {"name", "source_entity_id", "target_entity_id", "type", "id"});
+        Shape shape = model_shape("a relationship",
+                                  {"name", "source_entity_id", "target_entity_id", "type", "id", "renamed_from"});
         shape.other_names = {{"source", "source_entity_id"}, {"target", "target_entity_id"}};
         const Settings settings(node, shape, diagnostics_);
         settings.require("name", "IS_PLACED_BY");
@@ -209,7 +216,7 @@ private:
         if (is_valid_id(*name) && source != nullptr && target != nullptr) {
             const std::string id = join({source->id.text, name->text, target->id.text}, "_");
             if (claim_views({"view_" + id, "v_" + id}, fmt::format("the relationship '{}'", id), *name)) {
-                model_.relationships.push_back({id, *name, source->id.text, target->id.text});
+                model_.relationships.push_back({id, *name, source->id.text, target->id.text, former_name(settings)});
                 return;
             }
         }

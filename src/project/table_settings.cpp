@@ -185,11 +185,11 @@ WarehouseTable read_warehouse_table(const Settings& settings, const Settings& so
 }  // namespace
 
 const Shape& defined_table_shape() {
-    static const Shape shape{
-        .noun = "DEFINE TABLE",
-        .keys =
-            Keys{"source", "batch_expression", "primary_key", "allow_shrink", "tags", "tests"} + copy_keys + file_keys,
-        .other_names = {{"unique_key", "primary_key"}}};
+    static const Shape shape{.noun = "DEFINE TABLE",
+                             .keys = Keys{"source", "batch_expression", "primary_key", "allow_shrink", "tags", "tests",
+                                          "renamed_from", "renamed_columns"} +
+                                     copy_keys + file_keys,
+                             .other_names = {{"unique_key", "primary_key"}}};
     return shape;
 }
 

@@ -62,6 +62,8 @@ LedgerState read_ledger(Connection& connection, const LedgerTables& tables, cons
     }
     for (const Row& row : read("SELECT node, path, stamp FROM {table}", tables.files))
         state.nodes[*row[0]].files.push_back({*row[1], *row[2]});
+    for (const Row& row : read("SELECT DISTINCT node, key_expression FROM {table}", tables.suppressions))
+        state.nodes[*row[0]].suppressed.insert(*row[1]);
     return state;
 }
 
@@ -70,6 +72,12 @@ NodeState read_node_state(Connection& connection, const LedgerTables& tables, co
                           {{"nodes", tables.nodes}, {"node", Sql::literal(node)}});
     const Row row = connection.query(query).rows.at(0);
     return {std::stoll(*row[0]), std::stoll(*row[1])};
+}
+
+void execute_together(Connection& connection, const std::vector<Sql>& statements) {
+    connection.execute(sql("BEGIN"));
+    for (const Sql& statement : statements) connection.execute(statement);
+    connection.execute(sql("COMMIT"));
 }
 
 void prepare_warehouse(Connection& connection, const Dialect& dialect, const LedgerTables& tables,
@@ -87,9 +95,7 @@ void prepare_warehouse(Connection& connection, const Dialect& dialect, const Led
     // IF NOT EXISTS does not cover two runs that create the same thing at once.
     const std::vector<std::string> lock{"the warehouse's schemas"};
     connection.lock(lock, patience);
-    connection.execute(sql("BEGIN"));
-    for (const Sql& statement : statements) connection.execute(statement);
-    connection.execute(sql("COMMIT"));
+    execute_together(connection, statements);
     connection.unlock(lock);
 }
 

@@ -14,6 +14,9 @@ LedgerState read_ledger(Connection& connection, const LedgerTables& tables, cons
 
 NodeState read_node_state(Connection& connection, const LedgerTables& tables, const std::string& node);
 
+// In one transaction, which a failure leaves for the end of the connection to roll back.
+void execute_together(Connection& connection, const std::vector<Sql>& statements);
+
 // Creates the ledger and `schemas` where they are missing.
 void prepare_warehouse(Connection& connection, const Dialect& dialect, const LedgerTables& tables,
                        const Inventory& inventory, const std::vector<Identifier>& schemas,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/text.h"
@@ -36,10 +37,12 @@ public:
 
 private:
     NodeResult succeed(Work work, NodeResult result) {
-        const StepRunner done = work == Work::Load ? commit({&plan_.deploy, &plan_.load, &plan_.index}, plan_.pinned)
-                                                   : commit({&plan_.deploy, &plan_.index});
+        const StepRunner done =
+            work == Work::Deploy ? commit({&plan_.deploy, &plan_.index})
+                                 : commit({&plan_.deploy, &plan_.load, &plan_.index}, plan_.pinned, work == Work::Load);
         result.rows = done.counts();
         result.notes = done.notes();
+        result.keys = done.keys();
         const bool only_objects = work == Work::Deploy || plan_.is_view;
         result.outcome =
             result.rows.total() > 0 || (only_objects && plan_.changes_objects) ? Outcome::Loaded : Outcome::Unchanged;
@@ -48,14 +51,14 @@ private:
         return result;
     }
 
-    StepRunner commit(const std::vector<const Steps*>& parts, const std::vector<Sql>& pinned = {}) {
+    StepRunner commit(const std::vector<const Steps*>& parts, const std::vector<Sql>& pinned = {}, bool keeps = true) {
         StepRunner runner(bench_);
         if (std::all_of(parts.begin(), parts.end(), [](const Steps* steps) { return steps->empty(); })) return runner;
         in_transaction_ = true;
         runner.run(bench_.dialect.begin_load(pinned));
         for (const Steps* steps : parts) runner.run(*steps);
         runner.drop_scratch();
-        runner.run({sql("COMMIT")});
+        runner.run({keeps ? sql("COMMIT") : sql("ROLLBACK")});
         in_transaction_ = false;
         return runner;
     }
@@ -104,6 +107,22 @@ private:
 };
 
 }  // namespace
+
+std::string_view name_of(Outcome outcome) {
+    constexpr std::array<std::string_view, 4> names{"loaded", "unchanged", "failed", "skipped"};
+    return names.at(static_cast<std::size_t>(outcome));
+}
+
+std::string full_reason(const NodeResult& result) {
+    std::vector<std::string> parts;
+    if (!result.reason.empty()) parts.push_back(result.reason);
+    for (const Diagnostic& problem : result.problems) {
+        if (problem.severity != Diagnostic::Severity::Error) continue;
+        parts.push_back(problem.fix.empty() ? problem.message : problem.message + "; " + problem.fix);
+    }
+    parts.insert(parts.end(), result.notes.begin(), result.notes.end());
+    return join(parts, "; ");
+}
 
 NodeResult carry_out(const LoadPlan& plan, Work work, const Workbench& bench) {
     return Attempt(plan, bench).make(work);

@@ -17,12 +17,21 @@ struct NodeResult {
     std::string reason{};  // Why it did what it did, or why it failed.
     std::vector<std::string> notes{};
     std::vector<Diagnostic> problems{};
-    bool is_deployed = false;  // Whether this run made or found all its objects.
+    std::vector<std::string> keys{};  // Some of those written, if the request lists them.
+    bool is_deployed = false;         // Whether this run made or found all its objects.
 
     [[nodiscard]] bool succeeded() const { return outcome == Outcome::Loaded || outcome == Outcome::Unchanged; }
 };
 
-enum class Work { Deploy, Load };
+enum class Work {
+    Deploy,
+    Load,
+    Rehearse,  // A load that is rolled back.
+};
+
+std::string_view name_of(Outcome outcome);
+// With its problems and notes.
+std::string full_reason(const NodeResult& result);
 
 // Carries out a plan, all or nothing. It reports a failure in the result, and leaves no transaction open.
 // Only SourceLost is thrown, since trying again needs a new plan.

@@ -9,6 +9,8 @@
 
 #include "run/ledger_store.h"
 #include "run/live_catalog.h"
+#include "run/locked_warehouse.h"
+#include "run/run_log.h"
 #include "run/scheduler.h"
 #include "run/sessions.h"
 
@@ -29,27 +31,34 @@ public:
           results_(workspace.graph.nodes.size()) {}
 
     std::vector<NodeResult> go() {
-        const ConnectionSettings& settings = workspace_.project.warehouse;
         Connection& first = sessions_.of(0);
-        first.lock(selected_ids(), options_.patience);
+        LockedWarehouse locked = lock_warehouse(first, workspace_, *dialect_, selection_, options_.patience);
+        inventory_ = std::move(locked.inventory);
+        ledger_ = std::move(locked.ledger);
         clocks_ = read_clocks(first, *dialect_, options_.as_of);
-        inventory_.emplace(first, *dialect_, settings);
-        const LedgerTables tables({settings.metadata_schema});
-        ledger_ = read_ledger(first, tables, *inventory_);
-        prepare_warehouse(first, *dialect_, tables, *inventory_, workspace_.schemas(), options_.patience);
 
         schedule(workspace_.graph, selection_.included, sessions_.count(),
                  [this](std::size_t node, std::size_t worker) { visit(node, worker); });
+        if (options_.work == Work::Load) log_results(first);
         return std::move(results_);
     }
 
 private:
-    [[nodiscard]] std::vector<std::string> selected_ids() const {
-        std::vector<std::string> ids;
+    // The loads stand without it, so a log that cannot be written fails none of them.
+    void log_results(Connection& connection) {
+        std::vector<RunRecord> records;
         for (std::size_t at = 0; at < results_.size(); ++at) {
-            if (selection_.included[at]) ids.push_back(node_id(workspace_.graph.nodes[at], workspace_.project));
+            const Node& node = workspace_.graph.nodes[at];
+            const NodeResult& result = results_[at];
+            if (!selection_.included[at] || node.is_hidden()) continue;
+            records.push_back({node_id(node, workspace_.project), clocks_.clock, std::string(name_of(result.outcome)),
+                               result.rows, result.seconds, full_reason(result)});
         }
-        return ids;
+        try {
+            write_run_log(connection, *dialect_, LedgerTables({workspace_.project.warehouse.metadata_schema}), records);
+        } catch (const DatabaseError& error) {
+            fmt::print(stderr, "warning: `status` will not show this run: {}\n", error.what());
+        }
     }
 
     void visit(std::size_t at, std::size_t worker) {
@@ -95,6 +104,7 @@ private:
     NodeResult join_entities(std::size_t at, std::size_t worker) {
         const Node& node = workspace_.graph.nodes[at];
         const std::optional<NodeResult> skipped = blocked(node);
+        if (options_.work == Work::Rehearse) return skipped.value_or(NodeResult{.outcome = Outcome::Unchanged});
         bool changed = false;
         for (const std::size_t input : node.inputs) {
             const bool as_deployed = !selection_.included[input] &&
@@ -123,7 +133,7 @@ private:
         if (plan.suspends_views) alone.lock();
         NodeResult result = carry_out(plan, work, {session, *dialect_, clocks_, *extractor_});
         const Node& node = workspace_.graph.nodes[at];
-        if (!node.dependants.empty() && result.succeeded() &&
+        if (work != Work::Rehearse && !node.dependants.empty() && result.succeeded() &&
             (plan.changes_objects || result.rows.total() > 0 || node.is_written_outside())) {
             const std::string id = node_id(node, workspace_.project);
             progress_.loaded(

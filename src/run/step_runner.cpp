@@ -118,6 +118,10 @@ void StepRunner::operator()(const Refuse& step) {
     if (!offenders.empty()) throw Failure(fmt::format("{}: {}; {}", step.cause, join(offenders, ", "), step.fix));
 }
 
+void StepRunner::operator()(const Report& step) {
+    for (const Row& row : connection_->query(facts_.fill(step.keys)).rows) keys_.insert(*row.front());
+}
+
 void StepRunner::operator()(const Tally& step) {
     if (is_set(step.rows)) counts_.*step.counter += std::stoll(values_.at(step.rows.slot));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,12 +32,15 @@ public:
     [[nodiscard]] const RowCounts& counts() const { return counts_; }
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
+    [[nodiscard]] std::vector<std::string> keys() const { return {keys_.begin(), keys_.end()}; }
+
     void operator()(const Execute& step);
     void operator()(const Stage& step);
     void operator()(const Extract& step);
     void operator()(const Define& step);
     void operator()(const Measure& step);
     void operator()(const Refuse& step);
+    void operator()(const Report& step);
     void operator()(const Tally& step);
     void operator()(const Note& step);
     void operator()(const Branch& step);
@@ -53,6 +57,7 @@ private:
     std::map<int, std::string> values_;  // Of the facts that are set.
     std::vector<Identifier> scratch_;
     RowCounts counts_;
+    std::set<std::string> keys_;
     std::vector<std::string> notes_;
 };
 

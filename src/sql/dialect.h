@@ -53,6 +53,8 @@ public:
     // An aggregate: text that changes when the group's comparable values do, whatever the order of its rows.
     [[nodiscard]] virtual Sql group_digest(const std::vector<Sql>& values) const = 0;
     [[nodiscard]] virtual Sql float_to_decimal(const Sql& value, const Type& from, const Type& to) const;
+    // In lower-case hexadecimal, of the text in UTF-8.
+    [[nodiscard]] virtual Sql sha256(const Sql& text) const = 0;
     // A boolean that ends the statement with `message` when it is evaluated.
     [[nodiscard]] virtual Sql fail(const Sql& message) const = 0;
     // A statement that runs a query for its errors, and prints nothing.

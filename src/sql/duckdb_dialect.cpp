@@ -106,6 +106,8 @@ public:
         return Sql::join({number, divisor}, " // ");
     }
 
+    [[nodiscard]] Sql sha256(const Sql& text) const override { return sql("sha256({text})", {{"text", text}}); }
+
     [[nodiscard]] Sql fail(const Sql& message) const override {
         return sql("CAST(error({message}) AS BOOLEAN)", {{"message", message}});
     }

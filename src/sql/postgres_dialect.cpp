@@ -105,6 +105,10 @@ public:
 
     [[nodiscard]] Sql fence() const override { return sql("OFFSET 0"); }
 
+    [[nodiscard]] Sql sha256(const Sql& text) const override {
+        return sql("encode(sha256(convert_to({text}, 'UTF8')), 'hex')", {{"text", text}});
+    }
+
     [[nodiscard]] Sql fail(const Sql& message) const override {
         return sql("{schema}.fail({message})", {{"schema", helpers_}, {"message", message}});
     }

@@ -131,6 +131,10 @@ Sql Sql::filled(const std::function<Sql(int)>& content) const {
     return result;
 }
 
+Sql dotted(const std::vector<std::string>& names) {
+    return Sql::join(each(names, [](const std::string& name) { return Sql(Identifier{name}); }), ".");
+}
+
 Sql commas(const std::vector<Sql>& parts) {
     return Sql::join(parts, ", ");
 }

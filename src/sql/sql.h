@@ -79,6 +79,8 @@ inline Sql sql(Sql::Fixed pattern, std::initializer_list<Sql::Hole> holes = {}) 
     return Sql::format(pattern, holes);
 }
 
+// `"a"."b"`
+Sql dotted(const std::vector<std::string>& names);
 // `a, b, c`
 Sql commas(const std::vector<Sql>& parts);
 // `a AND b`, or TRUE for none. Parts that hold an OR must bring their own brackets.

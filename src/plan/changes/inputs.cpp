@@ -9,9 +9,20 @@
 #include "plan/changes/change_log.h"
 #include "plan/changes/watched_table.h"
 #include "plan/columns.h"
+#include "plan/node_planner.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
+namespace {
+
+// A view that was edited and left out of the run still has its old query, of which the project says nothing.
+bool is_outdated_view(const Node& node, const Planning& planning, const NodeState& state) {
+    const NodeRecord& record = planning.ledger.of(node_id(node, planning.project));
+    return node.is_view() && std::holds_alternative<ModelNode>(node.content) && state.version == record.state.version &&
+           record.definition != definition_of(node, planning);
+}
+
+}  // namespace
 
 Inputs::Inputs(const Node& node, const Planning& planning, const NodeRecord& record)
     : planning_(&planning), record_(&record), follows_outside_tables_(follows_outside_tables(node)) {
@@ -25,9 +36,9 @@ Inputs::Inputs(const Node& node, const Planning& planning, const NodeRecord& rec
     const std::map<std::string, NodeState> states = planning.catalog.states_of(ids);
     for (auto& [input, state] : states_) {
         const auto found = states.find(id_of(input));
+        if (found == states.end() || is_outdated_view(planning.graph.nodes[input], planning, found->second)) continue;
         // The version of a table that others write says something only just after it was looked at.
-        if (found != states.end() && (found->second.is_fresh || !planning.graph.nodes[input].is_written_outside()))
-            state = found->second;
+        if (found->second.is_fresh || !planning.graph.nodes[input].is_written_outside()) state = found->second;
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/changes/select_scope.h"
 #include "plan/published_name.h"
+#include "sql/tokens.h"
 
 namespace tidemark {
 namespace {
@@ -16,11 +17,11 @@ Names joined(Names inner, const Names& outer) {
 
 class Tracer {
 public:
-    explicit Tracer(const Planning& planning) : planning_(planning) {}
+    Tracer(const Planning& planning, Tracing tracing) : planning_(planning), values_only_(tracing == Tracing::Values) {}
 
     Lineage of_output(const ParsedQuery& parsed, std::size_t column_count, std::size_t position) {
         top_ = &parsed;
-        trace(parsed, *parsed.root, column_count, position, {});
+        if (parsed.root && position < column_count) trace(parsed, *parsed.root, column_count, position, {});
         for (const std::size_t table : unrestrictable_) lineage_.restrictable.erase(table);
         return std::move(lineage_);
     }
@@ -34,13 +35,8 @@ private:
     const Names& columns_of(const Provided& object) {
         const auto [known, is_new] = columns_.try_emplace(object.name.table.name);
         if (!is_new) return known->second;
-        const TableName name = published_name(planning_, object.name.table.name);
-        const Columns* planned = planning_.catalog.planned_columns(name);
-        for (const Column& column :
-             planned != nullptr ? *planned
-                                : planning_.catalog.describe(sql("SELECT * FROM {name}", {{"name", name}})).columns) {
+        for (const Column& column : published_columns(planning_, object.name.table.name))
             known->second.push_back(lower(column.name.name));
-        }
         return known->second;
     }
 
@@ -50,7 +46,9 @@ private:
 
     std::optional<Names> columns_of(const ParsedQuery& parsed, const Relation& relation) {
         std::optional<Names> names;
-        if (relation.kind == Relation::Kind::Table) names = columns_of(object_of(parsed, *relation.tables.begin()));
+        if (relation.kind == Relation::Kind::Table &&
+            planning_.graph.find(parsed.tables[*relation.tables.begin()].name) != nullptr)
+            names = columns_of(object_of(parsed, *relation.tables.begin()));
         if (relation.kind == Relation::Kind::Query) names = names_of(parsed, *relation.query);
         if (!names || names->empty() || relation.column_aliases.size() > names->size()) return {};
         std::copy(relation.column_aliases.begin(), relation.column_aliases.end(), names->begin());
@@ -76,6 +74,7 @@ private:
     }
 
     void give_up(const ParsedQuery& parsed, const TableSet& tables, const std::string& cause) {
+        if (values_only_) return;
         for (const std::size_t table : tables) {
             if (&parsed == top_) unrestrictable_.insert(table);
             for (const std::size_t node : planning_.graph.behind({object_of(parsed, table).node}))
@@ -87,13 +86,13 @@ private:
                const Names& floors) {
         // CTEs that each read the one before twice would take for ever to follow.
         constexpr int most_steps = 10'000;
-        if (query.kind == Query::Kind::Other || ++steps_ > most_steps) {
+        if ((query.kind == Query::Kind::Other && (!values_only_ || query.terms.empty())) || ++steps_ > most_steps) {
             give_up(parsed, query.tables, "LIMIT, DISTINCT ON, ROLLUP or recursion lets any row bear on any other");
             return;
         }
         give_up(parsed, query.side_tables, "a subquery in an expression reads it");
         for (const auto& operand : query.operands) trace(parsed, *operand, column_count, position, floors);
-        if (query.kind == Query::Kind::Select) trace_select(parsed, query, column_count, position, floors);
+        if (!query.terms.empty()) trace_select(parsed, query, column_count, position, floors);
     }
 
     // GROUP BY needs no look: a column that is selected as it is has one value in each group.
@@ -115,15 +114,15 @@ private:
         const auto crosses = [&](const std::vector<Term>& partition) {
             return std::none_of(partition.begin(), partition.end(), keeps_within);
         };
-        if (std::any_of(select.window_partitions.begin(), select.window_partitions.end(), crosses)) {
+        if (!values_only_ && std::any_of(select.window_partitions.begin(), select.window_partitions.end(), crosses)) {
             give_up(parsed, select.from.tables, "a window function is not partitioned by the column");
             return;
         }
-        if (scope.leaves()[start.leaf].is_nullable) {
+        if (!values_only_ && scope.leaves()[start.leaf].is_nullable) {
             give_up(parsed, select.from.tables, "the column comes from the optional side of an outer join");
             return;
         }
-        const std::vector<SelectScope::Place> places = scope.equal_to(start);
+        const std::vector<SelectScope::Place> places = values_only_ ? std::vector{start} : scope.equal_to(start);
         for (std::size_t at = 0; at < scope.leaves().size(); ++at) {
             const SelectScope::Leaf& leaf = scope.leaves()[at];
             const auto place = std::find_if(places.begin(), places.end(),
@@ -156,7 +155,7 @@ private:
         const auto position =
             static_cast<std::size_t>(std::find(columns.begin(), columns.end(), traced.column) - columns.begin());
         const auto* view = std::get_if<ModelNode>(&node.content);
-        if (view != nullptr && position < columns.size()) {
+        if (view != nullptr && view->query.root && position < columns.size()) {
             trace(view->query, *view->query.root, columns.size(), position, traced.floors);
         } else {
             for (const std::size_t input : planning_.graph.behind({object.node}))
@@ -165,6 +164,7 @@ private:
     }
 
     const Planning& planning_;
+    bool values_only_;
     const ParsedQuery* top_ = nullptr;
     Lineage lineage_;
     TableSet unrestrictable_;
@@ -175,14 +175,27 @@ private:
 
 }  // namespace
 
-Lineage trace_output(const Planning& planning, const ParsedQuery& query, const Columns& outputs,
-                     const Identifier& column) {
-    return Tracer(planning).of_output(query, outputs.size(),
-                                      static_cast<std::size_t>(find_column(outputs, column.name) - outputs.data()));
+Columns published_columns(const Planning& planning, const std::string& object) {
+    const Node& node = planning.graph.nodes[planning.graph.objects.at(object).node];
+    if (const auto* declared = std::get_if<WarehouseTableNode>(&node.content)) {
+        return planning.catalog
+            .describe(sql("SELECT * FROM {name}", {{"name", dotted(name_parts(declared->table->table.text))}}))
+            .columns;
+    }
+    const TableName name = published_name(planning, object);
+    const Columns* planned = planning.catalog.planned_columns(name);
+    return planned != nullptr ? *planned
+                              : planning.catalog.describe(sql("SELECT * FROM {name}", {{"name", name}})).columns;
 }
 
-Lineage trace_column(const Planning& planning, const Provided& object, const Identifier& column) {
-    return Tracer(planning).of_column(object, lower(column.name));
+Lineage trace_output(const Planning& planning, const ParsedQuery& query, const Columns& outputs,
+                     const Identifier& column, Tracing tracing) {
+    return Tracer(planning, tracing)
+        .of_output(query, outputs.size(), static_cast<std::size_t>(find_column(outputs, column.name) - outputs.data()));
+}
+
+Lineage trace_column(const Planning& planning, const Provided& object, const Identifier& column, Tracing tracing) {
+    return Tracer(planning, tracing).of_column(object, lower(column.name));
 }
 
 }  // namespace tidemark

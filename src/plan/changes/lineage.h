@@ -32,9 +32,16 @@ struct Lineage {
     std::map<std::size_t, TracedColumn> restrictable;
 };
 
-// Every table that the query reads, directly or through views, must be a node's.
+// As planned, if its node has been, and otherwise as the warehouse has them.
+Columns published_columns(const Planning& planning, const std::string& object);
+
+enum class Tracing {
+    Influence,  // As above. Every table that is read, directly or through views, must then be a node's.
+    Values,     // Only where the column's values come from, whatever else bears on its rows.
+};
 Lineage trace_output(const Planning& planning, const ParsedQuery& query, const Columns& outputs,
-                     const Identifier& column);
-Lineage trace_column(const Planning& planning, const Provided& object, const Identifier& column);
+                     const Identifier& column, Tracing tracing = Tracing::Influence);
+Lineage trace_column(const Planning& planning, const Provided& object, const Identifier& column,
+                     Tracing tracing = Tracing::Influence);
 
 }  // namespace tidemark

@@ -48,7 +48,29 @@ bool converts_plainly(const Type& logged, const Origin& origin, const Type& resu
     return holds_all(result, logged) && (result.kind != Type::Kind::Text || logged.kind == Type::Kind::Text);
 }
 
+std::string untraced(const std::string& column, const std::string& cause) {
+    return fmt::format("'{}' cannot be traced to it: {}", column, cause);
+}
+
 }  // namespace
+
+std::string lasting_obstacle(const Planning& planning, const Lineage& lineage, std::size_t input,
+                             const Column& column) {
+    if (const auto cause = lineage.untraced.find(input); cause != lineage.untraced.end())
+        return untraced(column.name.name, cause->second);
+    const auto* model = std::get_if<ModelNode>(&planning.graph.nodes[input].content);
+    if (model != nullptr && std::holds_alternative<strategy::Replace>(model->model->strategy))
+        return "it is rewritten as a whole";
+    for (const Origin& origin : lineage.origins) {
+        if (origin.node != input) continue;
+        if (logged_name(planning, origin).empty()) return "an entity logs only its key";
+        const Columns columns = published_columns(planning, origin.object);
+        const Column* source = find_column(columns, origin.traced.column);
+        if (source != nullptr && !converts_plainly(source->type, origin, column.type))
+            return fmt::format("the type of its column '{}' cannot be traced", origin.traced.column);
+    }
+    return "";
+}
 
 Touched touched_partitions(NodePlanner& planner, const Lineage& lineage, const std::vector<std::size_t>& inputs,
                            const Partitioning& partitioning) {
@@ -59,8 +81,7 @@ Touched touched_partitions(NodePlanner& planner, const Lineage& lineage, const s
         const Node& node = planner.planning.graph.nodes[input];
         if (node.is_view()) return {{}, fmt::format("the view {} changed", node.name)};
         if (const auto cause = lineage.untraced.find(input); cause != lineage.untraced.end()) {
-            return {{},
-                    fmt::format("{} changed, and '{}' cannot be traced to it: {}", node.name, column, cause->second)};
+            return {{}, fmt::format("{} changed, and {}", node.name, untraced(column, cause->second))};
         }
         const std::optional<Sql> changes = planner.inputs.unseen_changes(input);
         const Columns logged = changes ? planner.inputs.logged_columns(input) : Columns{};

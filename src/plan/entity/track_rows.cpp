@@ -6,7 +6,9 @@
 #include <cassert>
 
 #include "base/text.h"
+#include "graph/entity_objects.h"
 #include "plan/columns.h"
+#include "plan/erasure/suppressions.h"
 #include "plan/row_rules.h"
 #include "sql/expression.h"
 
@@ -35,12 +37,8 @@ Identifier raw_name(std::size_t index) {
 }  // namespace
 
 Sql key_text(const Dialect& dialect, const MappedTable& table) {
-    const auto parts = each(table.key, [&](const Located& part) {
-        Sql text = dialect.cast(runnable(part.text, dialect), Type::text());
-        if (table.key.size() == 1) return text;
-        return sql(R"(replace(replace({text}, '\', '\\'), '|', '\|'))", {{"text", text}});
-    });
-    return dialect.as_key(Sql::join(parts, " || '|' || "));
+    return dialect.as_key(
+        key_text_of(dialect, each(table.key, [&](const Located& part) { return runnable(part.text, dialect); })));
 }
 
 TrackRows::TrackRows(NodePlanner& planner, const Entity& entity, const Track& track, const Source& source,
@@ -162,6 +160,8 @@ RawRows TrackRows::raw(const Sql& rows) const {
     raw.rows = subquery(
         sql("SELECT\n    {columns}\nFROM {computed} AS c",
             {{"columns", Sql::join(outer, ",\n")}, {"computed", subquery(computed(rows, Sql::join(inner, ",\n")))}}));
+    const Entity& entity = *std::get<EntityNode>(planner_->node.content).entity;
+    raw.rows = where(raw.rows, all_of({is_unerased_key(*planner_, entity, dialect.cast(key, Type::text()))}));
     raw.typed = commas(typed);
     return raw;
 }
@@ -180,6 +180,16 @@ void TrackRows::write(History history, const Sql& rows) const {
     write_history(*planner_, history, history.raw ? typed : planner_->steps.stage("sets", as_sets(typed)).table);
 }
 
+Sql TrackRows::is_unerased_target() const {
+    const Project& project = planner_->planning.project;
+    const auto is_it = [&](const Relationship& relationship) {
+        return relationship.id == track_->relationship->relationship;
+    };
+    const Entity* target =
+        find_entity(project, std::find_if(project.relationships.begin(), project.relationships.end(), is_it)->target);
+    return target == nullptr ? Sql() : is_unerased_key(*planner_, *target, sql("_tm_target"));
+}
+
 Sql TrackRows::as_sets(const Sql& rows) const {
     const bool whole_key = track_->ingestion == Ingestion::Full;
     const Sql copy = whole_key && track_->table->reading.snapshot_by ? sql("_tm_copy") : Sql();
@@ -195,16 +205,18 @@ Sql TrackRows::as_sets(const Sql& rows) const {
             WHERE _tm_rank = 1)",
                                {{"group", group}, {"tie", tie}, {"rows", rows}}));
     }
-    return sql(R"(
+    return sql(
+        R"(
         SELECT {passed}, max(_tm_time) AS _tm_time,
                count(CASE WHEN NOT _tm_deleted THEN 1 END) = 0 AS _tm_deleted,
                {targets} AS _tm_targets
         FROM {members} AS m
         GROUP BY {group})",
-               {{"passed", commas({sql("_tm_key"), copy, tie})},
-                {"targets", planner_->dialect.text_set(sql("(CASE WHEN NOT _tm_deleted THEN _tm_target END)"))},
-                {"members", members},
-                {"group", commas({group, tie})}});
+        {{"passed", commas({sql("_tm_key"), copy, tie})},
+         {"targets", planner_->dialect.text_set(sql("_tm_member"))},
+         {"members", sql("(SELECT r.*, CASE WHEN {counts} THEN _tm_target END AS _tm_member FROM {rows} AS r)",
+                         {{"counts", all_of({sql("NOT _tm_deleted"), is_unerased_target()})}, {"rows", members}})},
+         {"group", commas({group, tie})}});
 }
 
 void TrackRows::add_probes() const {

@@ -37,6 +37,7 @@ private:
     [[nodiscard]] RawRows raw(const Sql& rows) const;
     [[nodiscard]] Sql converted(const Value& value, const Sql& raw) const;
     [[nodiscard]] Sql computed(const Sql& rows, const Sql& items) const;
+    [[nodiscard]] Sql is_unerased_target() const;
     [[nodiscard]] Sql as_sets(const Sql& rows) const;
     [[nodiscard]] Column tie_column() const;
 

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "plan/columns.h"
+#include "plan/renames.h"
 #include "plan/track_records.h"
 #include "sql/expression.h"
 #include "sql/names.h"
@@ -80,6 +81,22 @@ const TrackRecord* best_match(const Track& track, const Records& stored, Likenes
     return best;
 }
 
+void follow_renames(const NodePlanner& planner, const std::vector<Track>& tracks, Records& stored) {
+    for (const auto& [former, present] : renamed_fields(planner.node, planner.planning.project)) {
+        const auto feeds_former = [&, &name = former](const Track& track) {
+            const std::vector<std::string> fields = track.field_names();
+            return std::find(fields.begin(), fields.end(), name) != fields.end();
+        };
+        const auto is_present = [&, &name = present](const TrackRecord& record) { return record.field == name; };
+        if (std::any_of(tracks.begin(), tracks.end(), feeds_former) ||
+            std::any_of(stored.begin(), stored.end(), is_present))
+            continue;
+        for (TrackRecord& record : stored) {
+            if (record.field == former) record.field = present;
+        }
+    }
+}
+
 void assign_storage(NodePlanner& planner, std::vector<Track>& tracks, const Records& stored) {
     std::set<TableName> taken;
     for (const Likeness likeness : closest_first) {
@@ -119,6 +136,7 @@ EntityTracks arrange_tracks(NodePlanner& planner, const Entity& entity) {
     Records stored = planner.record.tracks;
     std::erase_if(stored, [&](const TrackRecord& record) { return !planner.deployment.has_table(record.table); });
     EntityTracks tracks{declared_tracks(entity), {}};
+    follow_renames(planner, tracks.live, stored);
     assign_storage(planner, tracks.live, stored);
 
     Records records;

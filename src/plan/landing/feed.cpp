@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "plan/columns.h"
+#include "plan/erasure/suppressions.h"
 #include "plan/model/bound_query.h"
 #include "plan/source.h"
 
@@ -48,6 +50,7 @@ void choose_cursor(NodePlanner& planner, Feed& feed) {
 Feed::Feed(NodePlanner& planner, const ExtractedTable& table, const OutsideShape& shape, std::string subject)
     : table(&table), subject(std::move(subject)), columns(shape.columns), left_out(shape.left_out) {
     for (const Located& excluded : table.columns.exclude) left_out.push_back(excluded.text);
+    planner.is_unerased = all_of({is_unerased_row(planner, columns)});
     choose_key(planner, *this, shape);
     choose_cursor(planner, *this);
     if (table.landing == Landing::Changes && key.empty() && table.key.empty()) {
@@ -58,7 +61,11 @@ Feed::Feed(NodePlanner& planner, const ExtractedTable& table, const OutsideShape
 }
 
 Sql Feed::all_rows(NodePlanner& planner) const {
-    return relation ? *relation : stage_by(planner, "extracted", columns, copy_all).table;
+    return where(relation ? *relation : stage_by(planner, "extracted", columns, copy_all).table, planner.is_unerased);
+}
+
+bool Feed::copies_directly(const NodePlanner& planner) const {
+    return !relation && planner.is_unerased == boolean(true);
 }
 
 Staged stage_by(NodePlanner& planner, std::string_view name, const Columns& columns,

@@ -28,7 +28,9 @@ struct Feed {
     // Set instead where the rows are already in the warehouse.
     std::optional<Sql> relation;
 
-    // A relation of all the rows.
+    // Whether `copy_all` can fill a table with no step in between.
+    [[nodiscard]] bool copies_directly(const NodePlanner& planner) const;
+    // A relation of all the rows, but for erased ones.
     [[nodiscard]] Sql all_rows(NodePlanner& planner) const;
 };
 

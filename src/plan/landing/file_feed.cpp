@@ -157,6 +157,9 @@ void land_many_files(NodePlanner& planner, const ExtractedTable& table, const Fi
     Feed feed(planner, table, keep_rows_by_file(planner, table, changes, kept), origin.glob.text);
     if (planner.plan.problems.has_errors()) return;
     feed.relation = kept;
+    if (planner.is_unerased != boolean(true))
+        planner.steps.execute(
+            sql("DELETE FROM {table} WHERE NOT ({unerased})", {{"table", kept}, {"unerased", planner.is_unerased}}));
     const bool only_adds = !changes.reads_all && changes.to_forget.empty() && !changes.to_read.empty();
     land_whole(planner, feed,
                only_adds ? std::optional(where(kept, is_one_of(file_column().name, changes.to_read))) : std::nullopt);

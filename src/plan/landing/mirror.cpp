@@ -57,7 +57,7 @@ void Mirror::refuse_repeats(const Sql& rows) {
 
 Sql Mirror::typed(const Sql& rows) {
     refuse_repeats(rows);
-    return state_.typed(rows, {"s"}, sql("FALSE AS _tm_deleted"));
+    return state_.typed(where(rows, planner_.is_unerased), {"s"}, sql("FALSE AS _tm_deleted"));
 }
 
 void Mirror::append_to_log(const Sql& rows, bool deleted) {
@@ -88,7 +88,7 @@ MergeWriter Mirror::writer(const Sql& source_is_empty, const std::function<void(
 void Mirror::load_first() {
     StepBuilder& steps = planner_.steps;
     const auto settle_first = [&](const Sql& rows) { writer({}).write_first(typed(rows)); };
-    if (feed_.relation || state_.needs_conversion()) {
+    if (!feed_.copies_directly(planner_) || state_.needs_conversion()) {
         settle_first(feed_.all_rows(planner_));
     } else {
         const Fact copied = feed_.copy_all(state_.name);

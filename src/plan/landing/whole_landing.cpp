@@ -35,8 +35,11 @@ Target land_keyless(NodePlanner& planner, const Feed& feed, const std::optional<
         replace_rows(planner, target, rows, stored, guard_of(feed, rows));
     };
     planner.steps.branch(stored, reload, [&] {
-        feed.relation ? void(insert_rows(planner, target, *feed.relation))
-                      : planner.steps.tally(&RowCounts::inserted, feed.copy_all(target.name));
+        if (feed.copies_directly(planner)) {
+            planner.steps.tally(&RowCounts::inserted, feed.copy_all(target.name));
+        } else {
+            insert_rows(planner, target, feed.all_rows(planner));
+        }
     });
     return target;
 }

@@ -114,6 +114,7 @@ void append_whole_rows(NodePlanner& planner, const ModelInput& input, const Targ
         const auto names = each(target.columns, [](const Column& column) { return Sql(column.name); });
         const Staged fresh = steps.stage("fresh", surplus(planner.dialect, target.columns, typed, stored, names));
         steps.branch(fresh.rows, [&] { insert_logged_rows(planner, target, fresh.table); });
+        report_keys(planner, {target.columns.front()}, fresh.table);
     };
     steps.branch(measure_stored(planner, target.name), add_surplus, [&] { insert_rows(planner, target, typed); });
 }

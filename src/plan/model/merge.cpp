@@ -73,7 +73,9 @@ void merge_read(NodePlanner& planner, const ModelInput& input, const Target& tar
     }
     MergeWriter writer(planner, target, rules);
     const auto compare = [&] {
-        window.is_whole ? writer.write_whole(sides.rows, sides.stored) : writer.write_some(sides.rows, gone);
+        window.is_whole || (planner.planning.request.full_refresh && !reading.has_raw_window())
+            ? writer.write_whole(sides.rows, sides.stored)
+            : writer.write_some(sides.rows, gone);
     };
     if (writer.remembers_deletions()) {
         compare();

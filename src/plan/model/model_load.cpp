@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "plan/changes/watched_table.h"
+#include "plan/columns.h"
+#include "plan/erasure/suppressions.h"
 #include "plan/model/bound_query.h"
 #include "plan/model/narrowed_query.h"
 #include "plan/model/strategies.h"
@@ -17,6 +19,18 @@ bool reads_windows(const Strategy& strategy) {
     const auto* temporal = std::get_if<strategy::Temporal>(&strategy);
     if (temporal != nullptr) return reads_by_watermark(temporal->ingestion);
     return std::holds_alternative<strategy::Append>(strategy) || std::holds_alternative<strategy::Merge>(strategy);
+}
+
+Columns key_of(const Strategy& strategy, const Columns& columns) {
+    Columns key;
+    std::visit(
+        [&](const auto& settings) {
+            if constexpr (requires { settings.key; }) {
+                for (const Located& part : settings.key) key = key + column_named(columns, part);
+            }
+        },
+        strategy);
+    return key;
 }
 
 // The output column that is the input's `column`, unchanged.
@@ -49,10 +63,16 @@ void plan_model(NodePlanner& planner, const ModelNode& model) {
     const bool is_tracked = unknown_changes(planner, model).empty();
     if (is_tracked && !planner.node.is_view() && builds_on_last_load(planner) && planner.inputs.are_unchanged()) {
         planner.skip("is skipped, since neither it nor its inputs have changed");
+        const auto* partitions = std::get_if<strategy::Partitions>(&model.model->strategy);
+        if (partitions == nullptr || !planner.planning.request.looks_ahead) return;
+        if (const auto query = bind_query(planner, model)) explain_later_loads(planner, query->source, *partitions);
         return;
     }
     std::optional<BoundQuery> query = bind_query(planner, model);
     if (!query) return;
+    const Columns& columns = query->source.columns;
+    planner.is_unerased = all_of({is_unerased_row(planner, columns, key_of(model.model->strategy, columns))});
+    query->source.relation = where(query->source.relation, planner.is_unerased);
     Reading reading = model.model->reading;
     if (!reading.batch_expression && !reading.snapshot_by && reads_windows(model.model->strategy)) {
         reading.batch_expression = inherited_cursor(planner, model, query->source.columns);
@@ -69,8 +89,10 @@ void plan_warehouse_table(NodePlanner& planner, const WarehouseTable& table) {
     const Reading reading{.batch_expression = table.cursor};
     std::optional<Located> window_condition;
     if (!binder.bind(expressions_of(reading, window_condition)) || !binder.check_reading(reading)) return;
+    // Following the cursor keeps a copy of recent rows, among which an erased key could be.
+    const bool follows_cursor = reading.has_cursor() && planner.record.suppressed.empty();
     watch_table(planner, *source, reading,
-                reading.has_cursor() ? std::optional(binder.type_of(*table.cursor)) : std::nullopt);
+                follows_cursor ? std::optional(binder.type_of(*table.cursor)) : std::nullopt);
     run_tests(planner, {source->relation, source->columns});
     planner.plan.reasons.push_back(fmt::format("stands for {}, which Tidemark does not write", table.table.text));
 }

@@ -26,8 +26,21 @@ std::string name_of(Storing storing) {
 TrackRecord record_of(const TableName& table, const WantedTarget& wanted) {
     std::vector<std::string> key = column_names(wanted.key);
     std::sort(key.begin(), key.end());
-    return {table, "", name_of(wanted.storing), lower(join(key, ", ")), lower(join(column_names(wanted.added), ", ")),
+    return {table,
+            join(column_names(wanted.key), "\n"),
+            name_of(wanted.storing),
+            lower(join(key, ", ")),
+            lower(join(column_names(wanted.added), ", ")),
             {}};
+}
+
+// A key that differs only by `renamed_columns` is the same key.
+TrackRecord with_present_names(TrackRecord before, const TrackRecord& now, const Block& block) {
+    std::vector<std::string> key = split(lower(before.source), '\n');
+    for (std::string& part : key)
+        part = block.renamed_columns.contains(part) ? lower(block.renamed_columns.at(part)) : part;
+    if (key == split(lower(now.source), '\n')) before.key = now.key;
+    return before;
 }
 
 bool holds_history(const TrackRecord& record) {
@@ -72,7 +85,7 @@ void drop_rows_without_one_key(NodePlanner& planner, const Target& target) {
 
 // Only a history remembers each copy, and so can do without the ones that have not changed.
 std::optional<Narrowed> changed_copies(NodePlanner& planner, const ModelInput& input) {
-    const Columns copy = input.column_named(input.reading.snapshot_by);
+    const Columns copy = column_named(input.source.columns, input.reading.snapshot_by);
     const bool is_history =
         std::holds_alternative<strategy::Temporal>(std::get<SqlModel>(planner.node.block->content).strategy);
     if (copy.empty() || !copy.front().type.is_time() || !is_history) return {};
@@ -126,14 +139,10 @@ Read ModelInput::read(NodePlanner& planner, const Binder& binder, const Columns&
     return read;
 }
 
-Columns ModelInput::column_named(const std::optional<Located>& expression) const {
-    const std::vector<std::string> name = expression ? name_parts(expression->text) : std::vector<std::string>();
-    const Column* column = name.size() == 1 ? find_column(source.columns, name.front()) : nullptr;
-    return column == nullptr ? Columns{} : Columns{*column};
-}
-
 Sql ModelInput::whole(NodePlanner& planner) const {
-    return is_costly ? planner.steps.stage("result", query).table : source.relation;
+    return is_costly
+               ? planner.steps.stage("result", sql("SELECT * FROM {rows} AS r", {{"rows", source.relation}})).table
+               : source.relation;
 }
 
 TableName target_name(const NodePlanner& planner) {
@@ -144,7 +153,8 @@ Target deploy_target(NodePlanner& planner, const Columns& columns, const WantedT
     const TableName name = target_name(planner);
     const TrackRecord now = record_of(name, wanted);
     const bool was_stored = !planner.record.tracks.empty() && planner.deployment.has_table(name);
-    const TrackRecord& before = was_stored ? planner.record.tracks.front() : now;
+    const TrackRecord before =
+        was_stored ? with_present_names(planner.record.tracks.front(), now, *planner.node.block) : now;
     const WantedTable table{
         .name = name,
         .columns = columns + wanted.added,

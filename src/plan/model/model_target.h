@@ -24,9 +24,7 @@ struct ModelInput {
     [[nodiscard]] WipeGuard guard() const;
     // A read by the cursor, if there is one, in which rows bear on each other when they agree in `identity`.
     [[nodiscard]] Read read(NodePlanner& planner, const Binder& binder, const Columns& identity) const;
-    // The column that an expression is no more than, as a list of one, or else an empty list.
-    [[nodiscard]] Columns column_named(const std::optional<Located>& expression) const;
-    [[nodiscard]] Columns cursor_column() const { return column_named(reading.batch_expression); }
+    [[nodiscard]] Columns cursor_column() const { return column_named(source.columns, reading.batch_expression); }
     // All the rows, evaluated once if that is costly.
     [[nodiscard]] Sql whole(NodePlanner& planner) const;
 };

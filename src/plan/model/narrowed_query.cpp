@@ -1,8 +1,12 @@
 #include "plan/model/narrowed_query.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/text.h"
 #include "plan/columns.h"
+#include "plan/model/bound_query.h"
 #include "plan/published_name.h"
 #include "plan/table_shape.h"
 
@@ -44,7 +48,7 @@ Sql with_restricted_tables(NodePlanner& planner, const ModelNode& model, const L
         done = offset + table.length;
     }
     parts.push_back(Sql::verbatim(text.substr(done)));
-    return subquery(Sql::join(parts, ""));
+    return where(subquery(Sql::join(parts, "")), planner.is_unerased);
 }
 
 }  // namespace
@@ -52,6 +56,7 @@ Sql with_restricted_tables(NodePlanner& planner, const ModelNode& model, const L
 std::string unknown_changes(const NodePlanner& planner, const ModelNode& model) {
     std::string cause = planner.inputs.unknown_in(model.query);
     if (cause.empty()) cause = planner.inputs.unknown_in(planner.planning.graph.behind(planner.node.inputs));
+    if (cause.empty() && model.model->reading.has_raw_window()) cause = "its batch_expression follows the clock";
     std::optional<Located> window_condition;
     std::vector<const Located*> expressions = expressions_of(model.model->reading, window_condition);
     for (const Located& test : planner.node.block->tests.expressions) expressions.push_back(&test);
@@ -82,6 +87,44 @@ NarrowedQuery narrow_query(NodePlanner& planner, const Source& source, const Par
     Touched touched = touched_partitions(planner, lineage, source.input_nodes, partitioning);
     if (!touched.partitions || and_later) return {touched.partitions, source.relation, std::move(touched.obstacle)};
     return {touched.partitions, with_restricted_tables(planner, model, lineage, *touched.partitions), ""};
+}
+
+void explain_later_loads(NodePlanner& planner, const Source& source, const strategy::Partitions& settings) {
+    const Planning& planning = planner.planning;
+    const auto& model = std::get<ModelNode>(planner.node.content);
+    const Columns named = named_columns(planner, source.columns, {settings.column}, "the partition column");
+    if (!planning.request.looks_ahead || named.empty() || !unknown_changes(planner, model).empty()) return;
+
+    const Lineage lineage = trace_output(planning, model.query, source.columns, named.front().name);
+    std::vector<std::string> traced;
+    std::vector<std::string> costly;
+    for (const std::size_t input : source.input_nodes) {
+        const Node& node = planning.graph.nodes[input];
+        if (node.is_view() || node.is_hidden()) continue;
+        const std::string obstacle = lasting_obstacle(planning, lineage, input, named.front());
+        obstacle.empty() ? traced.push_back(node.name)
+                         : costly.push_back(fmt::format("when {} changes, recomputes {}, since {}", node.name,
+                                                        all_partitions(settings), obstacle));
+    }
+    std::vector<std::string>& reasons = planner.plan.reasons;
+    if (!traced.empty()) {
+        reasons.push_back(
+            fmt::format("when {} changes, recomputes only the touched partitions, since '{}' traces to it",
+                        join(traced, " or "), settings.column.text));
+    }
+    reasons.insert(reasons.end(), costly.begin(), costly.end());
+    if (!costly.empty()) reasons.push_back(cheaper_way(settings));
+}
+
+std::string all_partitions(const strategy::Partitions& settings) {
+    return settings.lookback
+               ? fmt::format("all partitions within {} of its newest", format_interval(*settings.lookback))
+               : "all partitions";
+}
+
+std::string cheaper_way(const strategy::Partitions& settings) {
+    return fmt::format("to make it cheaper, {}take '{}' plainly from a node that loads in part",
+                       settings.lookback ? "" : "set lookback, or ", settings.column.text);
 }
 
 }  // namespace tidemark

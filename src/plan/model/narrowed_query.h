@@ -24,4 +24,11 @@ bool builds_on_last_load(const NodePlanner& planner);
 NarrowedQuery narrow_query(NodePlanner& planner, const Source& source, const Partitioning& partitioning,
                            bool and_later = false);
 
+// For `plan`: says which partitions a change of each input would make a partitioned model recompute, and why.
+void explain_later_loads(NodePlanner& planner, const Source& source, const strategy::Partitions& settings);
+
+// Words for all that a partitioned model can recompute, and for how it could do less.
+std::string all_partitions(const strategy::Partitions& settings);
+std::string cheaper_way(const strategy::Partitions& settings);
+
 }  // namespace tidemark

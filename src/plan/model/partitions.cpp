@@ -11,16 +11,10 @@
 namespace tidemark {
 namespace {
 
-std::string explain(const NarrowedQuery& narrowed, const strategy::Partitions& settings) {
+std::string explain(const NarrowedQuery& narrowed, const strategy::Partitions& settings, bool is_tracked) {
     if (narrowed.partitions) return "recomputes only the partitions that its inputs' changes touch";
-    if (settings.lookback) {
-        return fmt::format("recomputes all partitions within {} of its newest, since {}",
-                           format_interval(*settings.lookback), narrowed.obstacle);
-    }
-    return fmt::format(
-        "recomputes all partitions, since {}; to make it cheaper, set lookback, or take '{}' plainly from a node that "
-        "loads in part",
-        narrowed.obstacle, settings.column.text);
+    const std::string reason = fmt::format("recomputes {}, since {}", all_partitions(settings), narrowed.obstacle);
+    return is_tracked || settings.lookback ? reason : reason + "; " + cheaper_way(settings);
 }
 
 void check_settings(NodePlanner& planner, const strategy::Partitions& settings, const Column& column) {
@@ -61,7 +55,8 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
         const Sql scope = all_of(
             {frost && !planner.planning.request.full_refresh ? frost->thawed_row() : Sql(),
              narrowed.partitions ? narrowed.partitions->holds(planner.dialect, partitioning.column.name) : Sql()});
-        planner.plan.reasons.push_back(explain(narrowed, partitions));
+        planner.plan.reasons.push_back(explain(narrowed, partitions, input.is_tracked));
+        explain_later_loads(planner, input.source, partitions);
         Sql rows = where(target.typed(narrowed.rows, input.source.alias), scope);
         if (input.is_costly || narrowed.partitions)
             rows = steps.stage("result", sql("SELECT * FROM {rows} AS r", {{"rows", rows}})).table;

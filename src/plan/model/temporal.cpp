@@ -29,7 +29,7 @@ Columns carried_columns(NodePlanner& planner, const ModelInput& input, const str
                         const std::optional<Column>& time) {
     Columns carried = named_columns(planner, input.source.columns, temporal.ignore, "the ignored column");
     if (time) carried.push_back(*time);
-    carried = carried + input.cursor_column() + input.column_named(input.reading.snapshot_by);
+    carried = carried + input.cursor_column() + column_named(input.source.columns, input.reading.snapshot_by);
     return without(input.source.columns, without(input.source.columns, carried));
 }
 

@@ -37,6 +37,7 @@ public:
 
 private:
     Sql winners(const Sql& rows);
+    void drop_repeated_keys();
     [[nodiscard]] Sql edits_for(const Sql& rows, const Sql& gone) const;
 
     NodePlanner& planner_;

@@ -26,6 +26,7 @@ public:
             const Fact deleted = facts.count("deleted", sql("sum(_tm_stored)"));
             facts.take(sql("FROM {changed} AS c", {{"changed", changed.table}}));
             refuse_losses(changed.table, lost);
+            report_keys(planner_, {{{"_tm_partition"}, partitioning_.type()}}, changed.table);
 
             const Sql is_changed =
                 PartitionSet(steps_, partitioning_, changed.table).holds(dialect_, partitioning_.column.name);

@@ -9,6 +9,20 @@ Sql summary(const Sql& aggregate, const Sql& rows) {
     return sql("(SELECT {aggregate} FROM {rows} AS r)", {{"aggregate", aggregate}, {"rows", rows}});
 }
 
+// A relation of the rows, in comparable form, that one side has more copies of than the other.
+Sql differing_rows(const Dialect& dialect, const Target& target, const Sql& rows) {
+    const auto items = each(target.columns, [&](const Column& column) {
+        return aliased(dialect.comparable(column.name, column.type), column.name);
+    });
+    return subquery(
+        sql(R"(
+        SELECT {columns}
+        FROM (SELECT {items}, 1 AS _tm_side FROM {rows} AS r UNION ALL SELECT {items}, -1 FROM {table}) AS both_sides
+        GROUP BY {columns}
+        HAVING sum(_tm_side) <> 0)",
+            {{"columns", listed(target.columns)}, {"items", commas(items)}, {"rows", rows}, {"table", target.name}}));
+}
+
 }  // namespace
 
 Fact count_stored(NodePlanner& planner, const Target& target) {
@@ -30,6 +44,7 @@ void replace_rows(NodePlanner& planner, const Target& target, const Sql& rows, F
     steps.branch(differs, [&] {
         const Sql shrinking = where(target.name, sql("{lost} > 0", {{"lost", lost}}));
         if (guard) refuse_wipe(planner, *guard, {target.columns.front()}, shrinking, lost, target.name);
+        report_keys(planner, {target.columns.front()}, differing_rows(planner.dialect, target, rows));
         steps.execute(planner.dialect.prepare_to_rewrite(target.name));
         steps.execute(sql("TRUNCATE {table}", {{"table", target.name}}));
         steps.tally(&RowCounts::deleted, stored);

@@ -36,7 +36,9 @@ Target deploy_table(NodePlanner& planner, const WantedTable& table, const Column
 Fact insert_rows(NodePlanner& planner, const Target& target, const Sql& rows) {
     const Sql query = sql("SELECT {columns}\nFROM {rows} AS r", {{"columns", listed(target.columns)}, {"rows", rows}});
     const Fact inserted = planner.steps.execute(insert_into(target.name, target.columns, query));
-    if (target.counts_as_written) planner.steps.tally(&RowCounts::inserted, inserted);
+    if (!target.counts_as_written) return inserted;
+    planner.steps.tally(&RowCounts::inserted, inserted);
+    report_keys(planner, target.key, rows);
     return inserted;
 }
 

@@ -51,7 +51,10 @@ Fact insert_first_versions(NodePlanner& planner, const History& history, const S
 }
 
 void count_first_versions(NodePlanner& planner, const History& history, Fact inserted) {
-    if (history.versions.counts_as_written) planner.steps.tally(&RowCounts::inserted, inserted);
+    if (history.versions.counts_as_written) {
+        planner.steps.tally(&RowCounts::inserted, inserted);
+        report_keys(planner, history.versions.key, history.versions.table);
+    }
     if (history.dating == Dating::ByRunTime && !history.copies) planner.run_time_uses.push_back(any(inserted));
 }
 

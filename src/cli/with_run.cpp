@@ -1,0 +1,30 @@
+#include "cli/with_run.h"
+
+#include "cli/load_options.h"
+#include "cli/print_diagnostics.h"
+
+namespace tidemark {
+
+int with_run(const GlobalOptions& global, const LoadOptions& options, const std::function<void(RunOptions&)>& adjust,
+             const NodeListener& listener, const std::function<int(const std::vector<ShownResult>&)>& finish) {
+    RunOptions run = read_load_options(options);
+    adjust(run);
+    Diagnostics diagnostics;
+    const auto workspace = open_workspace(global.folder, global.connection, diagnostics);
+    if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);
+    const Selection selection = select_nodes(workspace->graph, options.nodes);
+    workspace->check_sources(selection, diagnostics);
+    if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);
+    print_diagnostics(diagnostics);
+
+    const std::vector<NodeResult> results = run_nodes(*workspace, selection, run, listener);
+    std::vector<ShownResult> shown;
+    for (std::size_t at = 0; at < results.size(); ++at) {
+        const Node& node = workspace->graph.nodes[at];
+        if (selection.included[at] && (!node.is_hidden() || results[at].outcome == Outcome::Failed))
+            shown.push_back({&node, &results[at]});
+    }
+    return finish(shown);
+}
+
+}  // namespace tidemark

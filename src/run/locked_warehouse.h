@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+
+#include "plan/ledger.h"
+#include "run/inventory.h"
+#include "run/workspace.h"
+
+namespace tidemark {
+
+// The state of a warehouse in which the selected nodes are locked, the ledger exists, and renames have been carried
+// out.
+struct LockedWarehouse {
+    Inventory inventory;
+    LedgerState ledger;
+};
+
+// The locks last as long as the connection.
+LockedWarehouse lock_warehouse(Connection& connection, const Workspace& workspace, const Dialect& dialect,
+                               const Selection& selection, std::chrono::milliseconds patience);
+
+}  // namespace tidemark
