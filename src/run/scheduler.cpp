@@ -1,6 +1,5 @@
 #include "run/scheduler.h"
 
-#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -10,16 +9,36 @@
 namespace tidemark {
 namespace {
 
+// The nearest included nodes that one reads. A view that is left out still passes its inputs' rows on.
+std::set<std::size_t> included_inputs(const Graph& graph, const std::vector<bool>& included, std::size_t node) {
+    std::set<std::size_t> found;
+    std::set<std::size_t> reached{node};
+    std::vector<std::size_t> pending = graph.nodes[node].inputs;
+    while (!pending.empty()) {
+        const std::size_t at = pending.back();
+        pending.pop_back();
+        if (!reached.insert(at).second) continue;
+        const std::vector<std::size_t>& inputs = graph.nodes[at].inputs;
+        if (included[at]) {
+            found.insert(at);
+        } else {
+            pending.insert(pending.end(), inputs.begin(), inputs.end());
+        }
+    }
+    return found;
+}
+
 class ReadyNodes {
 public:
     ReadyNodes(const Graph& graph, const std::vector<bool>& included)
-        : graph_(graph), included_(included), waiting_for_(graph.nodes.size()) {
+        : followers_(graph.nodes.size()), waiting_for_(graph.nodes.size()) {
         for (std::size_t at = 0; at < graph.nodes.size(); ++at) {
             if (!included[at]) continue;
             ++unfinished_;
-            const std::vector<std::size_t>& inputs = graph.nodes[at].inputs;
-            waiting_for_[at] =
-                std::count_if(inputs.begin(), inputs.end(), [&](std::size_t input) { return included[input]; });
+            for (const std::size_t input : included_inputs(graph, included, at)) {
+                followers_[input].push_back(at);
+                ++waiting_for_[at];
+            }
             if (waiting_for_[at] == 0) ready_.insert(at);
         }
     }
@@ -35,16 +54,15 @@ public:
     void finish(std::size_t node) {
         const std::lock_guard lock(mutex_);
         --unfinished_;
-        for (const std::size_t dependant : graph_.nodes[node].dependants) {
-            if (included_[dependant] && --waiting_for_[dependant] == 0) ready_.insert(dependant);
+        for (const std::size_t follower : followers_[node]) {
+            if (--waiting_for_[follower] == 0) ready_.insert(follower);
         }
         // The caller takes the next node itself, and keeps its warm connection busy.
         if (ready_.size() > 1 || unfinished_ == 0) changed_.notify_all();
     }
 
 private:
-    const Graph& graph_;
-    const std::vector<bool>& included_;
+    std::vector<std::vector<std::size_t>> followers_;
     std::vector<std::ptrdiff_t> waiting_for_;
     std::set<std::size_t> ready_;
     std::size_t unfinished_ = 0;

@@ -18,8 +18,8 @@ namespace {
 // A view that was edited and left out of the run still has its old query, of which the project says nothing.
 bool is_outdated_view(const Node& node, const Planning& planning, const NodeState& state) {
     const NodeRecord& record = planning.ledger.of(node_id(node, planning.project));
-    return node.is_view() && std::holds_alternative<ModelNode>(node.content) && state.version == record.state.version &&
-           record.definition != definition_of(node, planning);
+    return node.is_view() && std::holds_alternative<ModelNode>(node.content) && record.registered &&
+           state.version == record.state.version && record.definition != definition_of(node, planning);
 }
 
 }  // namespace
