@@ -71,6 +71,10 @@ void report_keys(NodePlanner& planner, const Columns& key, const Sql& rows) {
         planner.steps.report(shown(planner.dialect, key), sql("FROM {rows} AS r", {{"rows", rows}}));
 }
 
+bool is_known_empty(const NodePlanner& planner, const TableName& table) {
+    return planner.deployment.starts_empty(table) && !planner.planning.request.is_for_scripts;
+}
+
 Fact measure_stored(NodePlanner& planner, const Sql& table) {
     return planner.steps.measure("stored", Type::boolean(),
                                  sql("EXISTS (SELECT 1 FROM {table} AS t)", {{"table", table}}));

@@ -60,5 +60,7 @@ void report_keys(NodePlanner& planner, const Columns& key, const Sql& rows);
 
 // Whether the table has any row yet. A first load needs no comparing.
 Fact measure_stored(NodePlanner& planner, const Sql& table);
+// Whether the deployment just before the load leaves the table empty, so that there is no need to ask.
+bool is_known_empty(const NodePlanner& planner, const TableName& table);
 
 }  // namespace tidemark

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "plan/columns.h"
 #include "plan/row_columns.h"
 
@@ -83,12 +85,19 @@ void refuse_null_keys(NodePlanner& planner, const Contest& contest, const Sql& r
 }
 
 Fact count_contested(NodePlanner& planner, const Sql& rows, const Columns& key, const Columns& group) {
-    return planner.steps.count("contested", sql("count(*)"),
-                               sql(R"(
+    // Groups of one row each fill a hash table to no purpose, and only text sorts more slowly than that.
+    const bool sorts = std::none_of(group.begin(), group.end(),
+                                    [](const Column& column) { return column.type.kind == Type::Kind::Text; });
+    if (sorts) planner.steps.execute(planner.dialect.prefer_sorted_groups(true));
+    const Fact contested =
+        planner.steps.count("contested", sql("count(*)"),
+                            sql(R"(
         FROM (
             SELECT 1 AS one FROM {rows} AS r GROUP BY {group} HAVING count(*) > 1 OR {null}
         ) AS contested)",
-                                   {{"rows", rows}, {"group", listed(group)}, {"null", any_null(key)}}));
+                                {{"rows", rows}, {"group", listed(group)}, {"null", any_null(key)}}));
+    if (sorts) planner.steps.execute(planner.dialect.prefer_sorted_groups(false));
+    return contested;
 }
 
 Fact settle(NodePlanner& planner, const Contest& contest, const Sql& rows, Survivors survivors) {

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <thread>
 
+#include "base/cancellation.h"
+#include "base/process.h"
 #include "run/ledger_store.h"
 #include "run/live_catalog.h"
 #include "run/locked_warehouse.h"
@@ -32,7 +34,8 @@ public:
 
     std::vector<NodeResult> go() {
         Connection& first = sessions_.of(0);
-        LockedWarehouse locked = lock_warehouse(first, workspace_, *dialect_, selection_, options_.patience);
+        LockedWarehouse locked = lock_warehouse(first, workspace_, *dialect_, selection_, options_.patience,
+                                                options_.work != Work::Rehearse);
         inventory_ = std::move(locked.inventory);
         ledger_ = std::move(locked.ledger);
         clocks_ = read_clocks(first, *dialect_, options_.as_of);
@@ -46,6 +49,7 @@ public:
 private:
     // The loads stand without it, so a log that cannot be written fails none of them.
     void log_results(Connection& connection) {
+        const Uninterrupted finishing;
         std::vector<RunRecord> records;
         for (std::size_t at = 0; at < results_.size(); ++at) {
             const Node& node = workspace_.graph.nodes[at];
@@ -57,7 +61,7 @@ private:
         try {
             write_run_log(connection, *dialect_, LedgerTables({workspace_.project.warehouse.metadata_schema}), records);
         } catch (const DatabaseError& error) {
-            fmt::print(stderr, "warning: `status` will not show this run: {}\n", error.what());
+            print_to_stderr(fmt::format("warning: `status` will not show this run: {}", error.what()));
         }
     }
 
@@ -68,7 +72,7 @@ private:
         try {
             result = node.is_hidden() ? join_entities(at, worker) : load_unless_blocked(at, worker);
         } catch (const Failure& failure) {
-            result = {.outcome = Outcome::Failed, .reason = failure.what()};
+            result = {.outcome = Outcome::Failed, .reason = cancellation().value_or(failure.what())};
         }
         result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         const std::lock_guard lock(reporting_);
@@ -77,7 +81,7 @@ private:
     }
 
     [[nodiscard]] std::optional<NodeResult> blocked(const Node& node) const {
-        for (const std::size_t input : node.inputs) {
+        for (const std::size_t input : workspace_.graph.behind(node.inputs)) {
             if (!selection_.included[input] || results_[input].succeeded()) continue;
             if (results_[input].outcome == Outcome::Skipped) return NodeResult{.reason = results_[input].reason};
             return NodeResult{.reason =
@@ -87,6 +91,7 @@ private:
     }
 
     NodeResult load_unless_blocked(std::size_t at, std::size_t worker) {
+        if (const auto reason = cancellation()) return {.reason = *reason};
         if (auto skipped = blocked(workspace_.graph.nodes[at])) return *skipped;
         constexpr int attempts = 4;
         std::chrono::milliseconds pause{250};
@@ -94,6 +99,7 @@ private:
             try {
                 return load(at, worker, options_.work);
             } catch (const SourceLost& lost) {
+                throw_if_cancelled();
                 if (attempt == attempts) throw Failure(fmt::format("{} (tried {} times)", lost.what(), attempts));
             }
             std::this_thread::sleep_for(pause);
@@ -135,6 +141,7 @@ private:
         const Node& node = workspace_.graph.nodes[at];
         if (work != Work::Rehearse && !node.dependants.empty() && result.succeeded() &&
             (plan.changes_objects || result.rows.total() > 0 || node.is_written_outside())) {
+            const Uninterrupted already_committed;
             const std::string id = node_id(node, workspace_.project);
             progress_.loaded(
                 id, read_node_state(session, LedgerTables({workspace_.project.warehouse.metadata_schema}), id));

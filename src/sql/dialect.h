@@ -85,9 +85,10 @@ public:
     // Must come before a transaction deletes and inserts rows of a table that users may have indexed. May be empty.
     [[nodiscard]] virtual Sql prepare_to_rewrite(const TableName& /*table*/) const { return {}; }
 
-    // Steers the next statements to join two whole tables by merging them, or back again. Empty where hashing is
-    // faster.
+    // Steer the next statements to join or to group whole tables by sorting them, or back again. Empty where hashing
+    // is faster.
     [[nodiscard]] virtual Sql prefer_merge_joins(bool /*prefer*/) const { return {}; }
+    [[nodiscard]] virtual Sql prefer_sorted_groups(bool /*prefer*/) const { return {}; }
 
     // Scratch tables.
     [[nodiscard]] virtual Sql create_scratch(const Identifier& name, const Sql& query) const = 0;

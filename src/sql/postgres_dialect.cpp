@@ -131,7 +131,7 @@ public:
     }
 
     [[nodiscard]] std::vector<Sql> take_locks(const std::vector<std::string>& names) const override {
-        return {sql("SET lock_timeout = '60s'"), for_advisory_locks(sql("pg_advisory_lock"), names),
+        return {sql("SET lock_timeout = '60s'"), for_advisory_locks(sql("pg_advisory_lock"), names), await_commits(),
                 sql("RESET lock_timeout")};
     }
 
@@ -144,13 +144,13 @@ public:
     [[nodiscard]] std::vector<Sql> begin_load(const std::vector<Sql>& pinned) const override {
         const Sql lock =
             pinned.empty() ? Sql() : sql("LOCK TABLE {tables} IN ACCESS SHARE MODE", {{"tables", commas(pinned)}});
-        return {sql("BEGIN ISOLATION LEVEL REPEATABLE READ"),
-                sql("SET LOCAL jit = off"),
-                sql("SET LOCAL random_page_cost = 1.1"),
-                sql("SET LOCAL work_mem = '256MB'"),
-                sql("SET LOCAL maintenance_work_mem = '256MB'"),
-                sql("SET LOCAL default_statistics_target = 10"),
-                lock};
+        const Sql settings = sql(R"(
+            SELECT FROM set_config('jit', 'off', true) AS a, set_config('work_mem', '256MB', true) AS b,
+                        set_config('maintenance_work_mem', '256MB', true) AS c,
+                        set_config('default_statistics_target', '10', true) AS d,
+                        set_config('random_page_cost', '1.1', true) AS e)");
+        // The lock comes first, since any SELECT takes the snapshot.
+        return {sql("BEGIN ISOLATION LEVEL REPEATABLE READ"), lock, settings};
     }
 
     [[nodiscard]] Sql list_pinnable(const std::vector<Sql>& tables) const override {
@@ -199,6 +199,10 @@ public:
     // A hash table of wide rows takes longer to fill than rows that are stored by their key take to merge.
     [[nodiscard]] Sql prefer_merge_joins(bool prefer) const override {
         return sql("SET LOCAL enable_hashjoin = {hashing}", {{"hashing", boolean(!prefer)}});
+    }
+
+    [[nodiscard]] Sql prefer_sorted_groups(bool prefer) const override {
+        return sql("SET LOCAL enable_hashagg = {hashing}", {{"hashing", boolean(!prefer)}});
     }
 
     [[nodiscard]] Sql create_scratch(const Identifier& name, const Sql& query) const override {

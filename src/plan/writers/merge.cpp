@@ -24,28 +24,21 @@ void MergeWriter::write_first(const Sql& rows) {
     insert_rows(planner_, target_, where(winners(rows), sql("NOT _tm_deleted")));
 }
 
-// Only an edit by hand can have stored a key twice. One of its rows stays, and is then compared like any other.
-void MergeWriter::drop_repeated_keys() {
-    StepBuilder& steps = planner_.steps;
-    const Columns& all = target_.shape.all;
-    const Staged repeated = steps.stage("repeated", sql(R"(
-        SELECT *
-        FROM (SELECT t.*, row_number() OVER (PARTITION BY {key}) AS _tm_copy FROM {table} AS t) AS numbered
-        WHERE _tm_copy > 1)",
-                                                        {{"key", listed(target_.key)}, {"table", target_.name}}));
-    steps.branch(repeated.rows, [&] {
-        report_keys(planner_, target_.key, repeated.table);
-        steps.execute(delete_matching(target_.name, repeated.table, same_key(target_.key, sql("t"), sql("r"))));
-        steps.execute(insert_into(target_.name, all,
-                                  sql("SELECT {columns} FROM {repeated} AS r WHERE _tm_copy = 2",
-                                      {{"columns", listed(all)}, {"repeated", repeated.table}})));
-        if (target_.counts_as_written) steps.tally(&RowCounts::deleted, repeated.rows);
-    });
+// Where no key can be missing, a few rows are compared faster than they are sifted.
+void MergeWriter::write_whole(const Sql& rows, const Sql& stored) {
+    drop_repeated_keys(planner_, target_);
+    if (rules_.deletes_missing) {
+        write_suspects(rows, stored);
+        return;
+    }
+    const Fact is_large = planner_.steps.measure(
+        "is_large", Type::boolean(), sql("EXISTS (SELECT 1 FROM {rows} AS r OFFSET 100000)", {{"rows", rows}}));
+    planner_.steps.branch(
+        is_large, [&] { write_suspects(rows, stored); }, [&] { write_some(rows); });
 }
 
-void MergeWriter::write_whole(const Sql& rows, const Sql& stored) {
+void MergeWriter::write_suspects(const Sql& rows, const Sql& stored) {
     const Columns& key = target_.key;
-    if (planner_.planning.request.full_refresh) drop_repeated_keys();
     Sql keys =
         mismatched_keys(planner_.dialect, {key, key, rules_.contest.values, rules_.deletes_missing}, rows, stored);
     if (remembers_deletions())

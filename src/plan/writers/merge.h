@@ -37,7 +37,7 @@ public:
 
 private:
     Sql winners(const Sql& rows);
-    void drop_repeated_keys();
+    void write_suspects(const Sql& rows, const Sql& stored);
     [[nodiscard]] Sql edits_for(const Sql& rows, const Sql& gone) const;
 
     NodePlanner& planner_;
