@@ -118,7 +118,9 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
         time += read_time_of_day(reader);
         time -= read_offset(reader);
     }
-    return reader.matched_all() ? std::optional(time) : std::nullopt;
+    // An offset can carry a time into a year that four digits cannot spell.
+    const int year_in_utc{chrono::year_month_day(chrono::floor<chrono::days>(time)).year()};
+    return reader.matched_all() && year_in_utc >= 1 && year_in_utc <= 9999 ? std::optional(time) : std::nullopt;
 }
 
 std::string format_timestamp(Timestamp time) {

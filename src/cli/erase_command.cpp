@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json.h"
@@ -11,6 +12,7 @@ namespace tidemark {
 
 int erase_command(const GlobalOptions& global, const LoadOptions& options, const std::string& node,
                   const std::vector<std::string>& keys) {
+    cancel_on_signals();
     Diagnostics diagnostics;
     const auto workspace = open_workspace(global.folder, global.connection, diagnostics);
     if (diagnostics.has_errors()) return finish_with_diagnostics(diagnostics, global.format);

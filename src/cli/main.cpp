@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "base/errors.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/commands.h"
 
@@ -243,6 +244,7 @@ int run_program(int count, char** values) {
 }  // namespace tidemark
 
 int main(int count, char** values) {
+    tidemark::reserve_standard_streams();
     try {
         return tidemark::run_program(count, values);
     } catch (const std::exception& error) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/text_table.h"
@@ -44,16 +45,17 @@ void print_text(const std::vector<ShownResult>& lines) {
 }  // namespace
 
 void print_progress(const Node& node, const NodeResult& result) {
-    for (const Diagnostic& problem : result.problems) fmt::print(stderr, "{}\n", render(problem));
+    for (const Diagnostic& problem : result.problems) print_to_stderr(render(problem));
     if (result.outcome == Outcome::Failed) {
-        fmt::print(stderr, "error: {} failed{}{}\n", node.name, result.reason.empty() ? "" : ": ", result.reason);
+        print_to_stderr(
+            fmt::format("error: {} failed{}{}", node.name, result.reason.empty() ? "" : ": ", result.reason));
     } else if (!node.is_hidden()) {
         const std::string rows =
             result.outcome == Outcome::Loaded ? ", " + counted(result.rows.total(), "row") + " written" : "";
-        fmt::print(stderr, "{}: {}{}{}\n", node.name, name_of(result.outcome), rows,
-                   result.succeeded() ? "" : ", since " + result.reason);
+        print_to_stderr(fmt::format("{}: {}{}{}", node.name, name_of(result.outcome), rows,
+                                    result.succeeded() ? "" : ", since " + result.reason));
     }
-    for (const std::string& note : result.notes) fmt::print(stderr, "note: {}\n", note);
+    for (const std::string& note : result.notes) print_to_stderr(fmt::format("note: {}", note));
 }
 
 int finish_run(const std::vector<ShownResult>& lines, const std::vector<std::string>& notes, Format format) {

@@ -1,6 +1,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/print_diagnostics.h"
 #include "cli/row_printer.h"
@@ -31,6 +32,7 @@ int sql_command(const GlobalOptions& global, const std::string& statements) {
     print_diagnostics(diagnostics);
 
     const auto script = read_script(statements);
+    cancel_on_signals();
     const auto warehouse = open_warehouse(*settings, {.patience = file_patience});
     const auto connection = warehouse->connect();
     const auto printer = make_row_printer(global.format);

@@ -1,5 +1,6 @@
 #include "cli/with_run.h"
 
+#include "base/process.h"
 #include "cli/load_options.h"
 #include "cli/print_diagnostics.h"
 
@@ -7,6 +8,8 @@ namespace tidemark {
 
 int with_run(const GlobalOptions& global, const LoadOptions& options, const std::function<void(RunOptions&)>& adjust,
              const NodeListener& listener, const std::function<int(const std::vector<ShownResult>&)>& finish) {
+    cancel_on_signals();
+    outlive_readers();
     RunOptions run = read_load_options(options);
     adjust(run);
     Diagnostics diagnostics;

@@ -52,7 +52,8 @@ public:
 struct RowFeed;
 
 // One session on the warehouse, for one thread at a time. Its time zone and text forms do not depend on the machine
-// or the server's defaults. Every method throws DatabaseError when the engine refuses.
+// or the server's defaults. Every method throws DatabaseError when the engine refuses, and Failure once the command
+// is cancelled.
 class Connection {
 public:
     virtual ~Connection() = default;
@@ -73,6 +74,9 @@ public:
     // callers cannot deadlock. After `patience`, throws a Failure that says who holds one.
     virtual void lock(const std::vector<std::string>& names, std::chrono::milliseconds patience) = 0;
     virtual void unlock(const std::vector<std::string>& names) = 0;
+    // Call it just before COMMIT. Throws, and cancels the command, if another connection of this warehouse took locks
+    // and has lost them. Otherwise no other process gets those locks until this transaction has ended.
+    virtual void confirm_locks() = 0;
 };
 
 }  // namespace tidemark

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/cancellation.h"
 #include "base/text.h"
 #include "engine/duckdb_vector.h"
 #include "engine/script.h"
@@ -103,8 +104,11 @@ void send_rows(DuckDbResult& result, const std::vector<ReadText>& readers, RowSi
 
 DuckDbResult run_on_duckdb(duckdb_connection session, const std::string& text, std::string_view prefix) {
     const std::string statement = std::string(prefix) + text;
+    throw_if_cancelled();
+    const OnCancel stop([session] { duckdb_interrupt(session); });
     DuckDbResult result;
     if (duckdb_query(session, statement.c_str(), result.address()) == DuckDBError) {
+        throw_if_cancelled();
         const char* report = duckdb_result_error(result.address());
         throw read_error(report == nullptr ? "DuckDB gave no reason" : report, statement, prefix.size());
     }

@@ -63,6 +63,7 @@ public:
     // The lock on the file already keeps every other process out.
     void lock(const std::vector<std::string>& /*names*/, std::chrono::milliseconds /*patience*/) override {}
     void unlock(const std::vector<std::string>& /*names*/) override {}
+    void confirm_locks() override {}
 
     [[nodiscard]] duckdb_connection session() const { return session_.get(); }
 

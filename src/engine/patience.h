@@ -4,6 +4,8 @@
 #include <chrono>
 #include <thread>
 
+#include "base/cancellation.h"
+
 namespace tidemark {
 
 // Paces the attempts to take something that another process holds.
@@ -11,8 +13,9 @@ class Patience {
 public:
     explicit Patience(std::chrono::milliseconds length) : deadline_(Clock::now() + length) {}
 
-    // Sleeps until the next attempt is due, or gives false when the time is up.
+    // Sleeps until the next attempt is due, or gives false when the time is up. Throws once cancelled.
     [[nodiscard]] bool wait() const {
+        throw_if_cancelled();
         const auto now = Clock::now();
         if (now >= deadline_) return false;
         std::this_thread::sleep_until(std::min(deadline_, now + std::chrono::milliseconds(50)));

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/cancellation.h"
 #include "engine/postgres_bulk_format.h"
 #include "engine/postgres_result.h"
 
@@ -81,6 +82,7 @@ private:
 
     void read(CopyStream& stream, std::size_t most_rows, const std::stop_token& stop) {
         while (!stop.stop_requested()) {
+            throw_if_cancelled();
             std::string piece;
             stream.append(piece, most_rows);
             std::unique_lock lock(mutex_);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
 #include "engine/patience.h"
 #include "sql/postgres_session.h"
 
@@ -50,11 +51,22 @@ void take_advisory_locks(Connection& connection, const std::vector<std::string>&
         throw Failure(fmt::format("'{}' is held by another run ({}). Wait for it to end, or raise --lock-timeout",
                                   *held, holder_of(connection, *held)));
     }
+    connection.execute(await_commits());
 }
 
 void release_advisory_locks(Connection& connection, const std::vector<std::string>& names) {
     if (names.empty()) return;
     connection.execute(for_advisory_locks(sql("pg_advisory_unlock"), names));
+}
+
+void confirm_advisory_locks(Connection& connection, const std::string& token) {
+    const Sql token_is_free =
+        sql("SELECT pg_try_advisory_xact_lock_shared({token}) FROM pg_advisory_xact_lock_shared({commits})",
+            {{"token", advisory_lock_key(token)}, {"commits", commit_lock_key()}});
+    if (connection.query(token_is_free).rows.at(0).at(0) == "f") return;
+    const std::string reason = "the connection that held the run's locks was lost";
+    cancel(reason);
+    throw Failure(reason);
 }
 
 }  // namespace tidemark

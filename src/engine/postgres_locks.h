@@ -9,4 +9,7 @@ void take_advisory_locks(Connection& connection, const std::vector<std::string>&
                          std::chrono::milliseconds patience);
 void release_advisory_locks(Connection& connection, const std::vector<std::string>& names);
 
+// Connection::confirm_locks. `token` is a name that only the session with the locks ever takes.
+void confirm_advisory_locks(Connection& connection, const std::string& token);
+
 }  // namespace tidemark

@@ -1,5 +1,6 @@
 #include "engine/postgres_login.h"
 
+#include <array>
 #include <cstdlib>
 #include <vector>
 
@@ -71,6 +72,13 @@ PostgresSession log_in(const PostgresSettings& settings, const std::string& sess
     PQsetNoticeProcessor(
         session.get(), [](void* /*context*/, const char* /*notice*/) {}, nullptr);
     return session;
+}
+
+std::function<void()> canceller_of(PGconn* session) {
+    return [request = std::shared_ptr<PGcancel>(PQgetCancel(session), PQfreeCancel)] {
+        std::array<char, 256> reason{};
+        PQcancel(request.get(), reason.data(), reason.size());
+    };
 }
 
 }  // namespace tidemark

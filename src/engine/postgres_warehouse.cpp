@@ -1,8 +1,13 @@
 #include "engine/postgres_warehouse.h"
 
+#include <fmt/core.h>
+
+#include <atomic>
 #include <cstdlib>
 #include <exception>
+#include <random>
 
+#include "base/cancellation.h"
 #include "base/text.h"
 #include "engine/postgres_bulk.h"
 #include "engine/postgres_locks.h"
@@ -41,10 +46,21 @@ Sql session_setup(const std::string& timezone, int server_version) {
         {postgres_session_settings(timezone), server_version >= first_to_check_clients ? client_check : Sql()}, ";");
 }
 
+std::string unique_name() {
+    std::random_device random;
+    return fmt::format("run {} {}", random(), random());
+}
+
+// The first of a warehouse's connections to take locks also takes the token, by which the others see that it lives.
+struct LockHolder {
+    const std::string token = unique_name();
+    std::atomic<const Connection*> connection = nullptr;
+};
+
 class PostgresConnection final : public Connection {
 public:
-    PostgresConnection(const ConnectionSettings& settings, const OpenOptions& options)
-        : session_(log_in(std::get<PostgresSettings>(settings.database), options.session_name)) {
+    PostgresConnection(const ConnectionSettings& settings, const OpenOptions& options, LockHolder& holder)
+        : session_(log_in(std::get<PostgresSettings>(settings.database), options.session_name)), holder_(&holder) {
         const Sql read_only = options.read_only ? sql("SET default_transaction_read_only = on") : Sql();
         const Sql setup = Sql::join({read_only, session_setup(settings.timezone, PQserverVersion(session()))}, ";");
         checked(PQexec(session(), setup.text().c_str()), "");
@@ -53,6 +69,7 @@ public:
     std::int64_t execute(const Sql& statement) override { return run(statement.text(), nullptr); }
 
     std::int64_t execute_fed(const Sql& statement, RowFeed& feed) override {
+        const OnCancel stop = begin_statement();
         return feed_postgres(session(), statement.text(), feed);
     }
 
@@ -65,7 +82,7 @@ public:
     // The server describes a column of a domain by the domain's base type.
     Columns describe(const Sql& query) override {
         const std::string text = query.text();
-        checked(PQprepare(session(), "", text.c_str(), 0, nullptr), text);
+        prepare(text);
         const PostgresResult shape = checked(PQdescribePrepared(session(), ""), text);
         std::vector<TypeId> ids;
         for (int at = 0; at < PQnfields(shape.get()); ++at)
@@ -83,9 +100,16 @@ public:
     }
 
     void lock(const std::vector<std::string>& names, std::chrono::milliseconds patience) override {
-        take_advisory_locks(*this, names, patience);
+        std::vector<std::string> wanted = names;
+        if (const Connection* none = nullptr; holder_->connection.compare_exchange_strong(none, this))
+            wanted.push_back(holder_->token);
+        take_advisory_locks(*this, wanted, patience);
     }
     void unlock(const std::vector<std::string>& names) override { release_advisory_locks(*this, names); }
+    void confirm_locks() override {
+        const Connection* const holder = holder_->connection;
+        if (holder != nullptr && holder != this) confirm_advisory_locks(*this, holder_->token);
+    }
 
 private:
     using TypeId = std::pair<Oid, int>;  // With the modifier that holds a length or a precision.
@@ -98,8 +122,19 @@ private:
         return result;
     }
 
+    [[nodiscard]] OnCancel begin_statement() const {
+        throw_if_cancelled();
+        return OnCancel(cancel_statement_);
+    }
+
+    void prepare(const std::string& text) const {
+        const OnCancel stop = begin_statement();
+        checked(PQprepare(session(), "", text.c_str(), 0, nullptr), text);
+    }
+
     // Uses the extended protocol, in which the server itself refuses a second statement. `sink` may be null.
     std::int64_t run(const std::string& statement, RowSink* sink) const {
+        const OnCancel stop = begin_statement();
         if (PQsendQueryParams(session(), statement.c_str(), 0, nullptr, nullptr, nullptr, nullptr, 0) == 0) {
             throw error_of(session(), nullptr, statement);
         }
@@ -123,8 +158,9 @@ private:
                 written = std::strtoll(PQcmdTuples(result.get()), nullptr, 10);
             }
         }
-        if (error) std::rethrow_exception(error);
-        return written;
+        if (!error) return written;
+        throw_if_cancelled();
+        std::rethrow_exception(error);
     }
 
     void learn_types(std::vector<TypeId> ids) {
@@ -139,6 +175,8 @@ private:
     }
 
     PostgresSession session_;
+    LockHolder* holder_;
+    std::function<void()> cancel_statement_ = canceller_of(session());
     std::map<TypeId, Type> types_;
 };
 
@@ -147,11 +185,14 @@ public:
     PostgresWarehouse(ConnectionSettings settings, OpenOptions options)
         : settings_(std::move(settings)), options_(std::move(options)) {}
 
-    std::unique_ptr<Connection> connect() override { return std::make_unique<PostgresConnection>(settings_, options_); }
+    std::unique_ptr<Connection> connect() override {
+        return std::make_unique<PostgresConnection>(settings_, options_, holder_);
+    }
 
 private:
     ConnectionSettings settings_;
     OpenOptions options_;
+    LockHolder holder_;
 };
 
 }  // namespace

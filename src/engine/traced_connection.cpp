@@ -50,6 +50,7 @@ public:
         inner_->lock(names, patience);
     }
     void unlock(const std::vector<std::string>& names) override { inner_->unlock(names); }
+    void confirm_locks() override { inner_->confirm_locks(); }
 
 private:
     std::unique_ptr<Connection> inner_;

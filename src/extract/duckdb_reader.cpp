@@ -6,6 +6,7 @@
 #include <atomic>
 #include <filesystem>
 
+#include "base/cancellation.h"
 #include "engine/duckdb_query.h"
 #include "engine/postgres_bulk_format.h"
 #include "engine/row_collector.h"
@@ -37,6 +38,7 @@ public:
         if (duckdb_prepare(session_.get(), select(values).c_str(), statement_.address()) == DuckDBError) {
             throw Failure(duckdb_prepare_error(statement_.get()));
         }
+        stop_.emplace([session = session_.get()] { duckdb_interrupt(session); });
         duckdb_execute_prepared_streaming(statement_.get(), result_.address());
         check();
     }
@@ -85,6 +87,7 @@ private:
     DuckDbSession session_;
     DuckDbHandle<duckdb_prepared_statement, duckdb_destroy_prepare> statement_;
     DuckDbResult result_;
+    std::optional<OnCancel> stop_;
     std::vector<Form> forms_;
 };
 

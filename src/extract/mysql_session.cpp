@@ -2,6 +2,8 @@
 
 #include <mariadb/errmsg.h>
 #include <mariadb/mysqld_error.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -49,6 +51,13 @@ void set_tls(MYSQL* handle, const MySqlSettings& settings) {
     if (has_authority) mysql_options(handle, MYSQL_OPT_SSL_CA, settings.sslrootcert.c_str());
 }
 
+// Through a copy of the socket, since the library closes its own when a read fails.
+std::function<void()> line_cutter(MYSQL* handle) {
+    const int line = dup(mysql_get_socket(handle));
+    const std::shared_ptr<void> closer(nullptr, [line](void* /*nothing*/) { close(line); });
+    return [line, closer] { shutdown(line, SHUT_RDWR); };
+}
+
 const char* null_if_empty(const std::string& text) {
     return text.empty() ? nullptr : text.c_str();
 }
@@ -78,6 +87,7 @@ MySqlSession::MySqlSession(const MySqlSettings& settings) : handle_(new_handle()
                            is_socket ? settings.host.c_str() : nullptr, 0) == nullptr) {
         throw_last_error();
     }
+    stop_ = std::make_unique<OnCancel>(line_cutter(handle));
     // Despite its name, SSL_ENFORCE goes on in plain text when the server has no TLS.
     const bool needs_tls = settings.sslmode == "require" || settings.sslmode.starts_with("verify");
     if (needs_tls && mysql_get_ssl_cipher(handle) == nullptr) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/cancellation.h"
 #include "base/errors.h"
 #include "project/connection_settings.h"
 #include "sql/sql.h"
@@ -45,6 +46,7 @@ private:
     [[noreturn]] void throw_last_error() const;
 
     std::unique_ptr<MYSQL, decltype(&mysql_close)> handle_;
+    std::unique_ptr<OnCancel> stop_;
 };
 
 }  // namespace tidemark

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <utility>
 
 #include "engine/postgres_bulk_format.h"
@@ -100,9 +99,7 @@ std::optional<std::string_view> SourceSession::copied_row() {
 
 bool SourceSession::recover(const char* savepoint) noexcept {
     if (is_copying_) {
-        const std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> request(PQgetCancel(session_.get()), PQfreeCancel);
-        std::array<char, 256> reason{};
-        PQcancel(request.get(), reason.data(), reason.size());
+        canceller_of(session_.get())();
         while (receive()) {
         }
         discard_results();

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/cancellation.h"
 #include "engine/postgres_login.h"
 #include "engine/postgres_result.h"
 
@@ -36,6 +37,7 @@ private:
     void discard_results();
 
     PostgresSession session_;
+    OnCancel stop_{canceller_of(session_.get())};
     std::unique_ptr<char, decltype(&PQfreemem)> buffer_{nullptr, PQfreemem};
     std::string_view message_;
     bool is_copying_ = false;

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "base/cancellation.h"
 #include "plan/outside.h"
 
 namespace tidemark {
 namespace {
 
 constexpr int lock_wait_milliseconds = 5000;
+constexpr int steps_between_checks = 100000;
 
 [[noreturn]] void throw_last_error(sqlite3* handle) {
     const std::string message = fmt::format("SQLite: {}", sqlite3_errmsg(handle));
@@ -34,6 +36,8 @@ SqliteFile::SqliteFile(const std::filesystem::path& path) : handle_(nullptr, sql
                         path.string()));
     }
     sqlite3_busy_timeout(handle, lock_wait_milliseconds);
+    sqlite3_progress_handler(
+        handle, steps_between_checks, [](void* /*context*/) { return cancellation() ? 1 : 0; }, nullptr);
 }
 
 SqliteStatement SqliteFile::prepare(const Sql& statement) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "graph/duckdb_parser.h"
 #include "graph/postgres_parser.h"
+#include "project/expression.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
@@ -26,7 +27,9 @@ std::vector<ParsedQuery> parse_queries(const std::vector<const Located*>& querie
                                        Diagnostics& diagnostics) {
     std::vector<std::string_view> texts;
     texts.reserve(queries.size());
-    for (const Located* query : queries) texts.emplace_back(query->text);
+    // A query that is refused is still given a place, so that the others keep theirs.
+    for (const Located* query : queries)
+        texts.push_back(is_within_sql_limits(*query, diagnostics) ? std::string_view(query->text) : "SELECT 1");
     std::vector<Parse> parses = parse_with_duckdb(texts);
 
     std::vector<ParsedQuery> parsed;

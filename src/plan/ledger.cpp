@@ -10,6 +10,15 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kind_names{"table", "view", "function", "other"};
 
+// A node's id has its schema, whose name may hold anything.
+std::string on_one_line(std::string_view node) {
+    return replace_all(replace_all(node, "%", "%25"), "\n", "%0A");
+}
+
+std::string from_one_line(std::string_view line) {
+    return replace_all(replace_all(line, "%0A", "\n"), "%25", "%");
+}
+
 }  // namespace
 
 LedgerTables::LedgerTables(const Identifier& schema)
@@ -90,14 +99,14 @@ ObjectKind kind_named(std::string_view name) {
 
 std::string to_text(const InputVersions& versions) {
     std::string text;
-    for (const auto& [node, version] : versions) text += std::to_string(version) + " " + node + "\n";
+    for (const auto& [node, version] : versions) text += std::to_string(version) + " " + on_one_line(node) + "\n";
     return text;
 }
 
 InputVersions input_versions_from(std::string_view text) {
     InputVersions versions;
     for (const std::string& line : split(text, '\n')) {
-        if (!line.empty()) versions[line.substr(line.find(' ') + 1)] = std::stoll(line);
+        if (!line.empty()) versions[from_one_line(line.substr(line.find(' ') + 1))] = std::stoll(line);
     }
     return versions;
 }

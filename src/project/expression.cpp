@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sql/nesting.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
@@ -44,7 +45,15 @@ std::optional<Flaw> first_flaw(std::string_view sql) {
 
 }  // namespace
 
+bool is_within_sql_limits(const Located& sql, Diagnostics& diagnostics) {
+    const std::optional<TooDeep> excess = find_too_deep(sql.text);
+    if (excess)
+        diagnostics.error(sql.part(excess->token.offset, excess->token.text.size()), excess->message, excess->fix);
+    return !excess;
+}
+
 std::optional<Located> checked_expression(Located sql, Diagnostics& diagnostics) {
+    if (!is_within_sql_limits(sql, diagnostics)) return std::nullopt;
     sql.text = std::string(without_trailer(sql.text));
     if (sql.text.empty()) {
         diagnostics.error(sql.span, "this expression is empty", "write a column or a SQL expression");

@@ -7,6 +7,9 @@
 
 namespace tidemark {
 
+// False, after an error, for a query or an expression that is nested too deeply to be parsed safely.
+bool is_within_sql_limits(const Located& sql, Diagnostics& diagnostics);
+
 // One SQL expression, without the comments and semicolon at its end, so that it can stand inside a statement.
 // Nothing, after an error, if it would reach outside its place there: by a bracket, a quote, a comma or a semicolon.
 std::optional<Located> checked_expression(Located sql, Diagnostics& diagnostics);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plan/ledger_format.h"
 #include "plan/script.h"
 #include "run/preview.h"
 
@@ -23,6 +24,7 @@ std::string recurring_script(const Workspace& workspace, const Dialect& dialect,
     const std::vector<std::string> locks{node_id(node, workspace.project)};
     ScriptWriter script(dialect, ScriptWriter::Purpose::Running);
     begin_script(script, workspace, dialect, fmt::format("Loads {}.", node.name), locks);
+    script.steps({refuse_other_formats(LedgerTables({workspace.project.warehouse.metadata_schema}))});
     script.steps(plan.announce);
     script.statements(dialect.begin_load(plan.pinned));
     script.steps(plan.load);
@@ -42,7 +44,9 @@ Scripts build_scripts(const Workspace& workspace, Diagnostics& diagnostics) {
     begin_script(setup, workspace, *dialect, "Creates or updates the project's objects, and loads nothing.", locks);
     setup.statements({sql("BEGIN")});
     setup.statements(each(workspace.schemas(), create_schema));
-    setup.statements(create_ledger(LedgerTables({workspace.project.warehouse.metadata_schema}), *dialect));
+    const LedgerTables tables({workspace.project.warehouse.metadata_schema});
+    setup.statements(create_ledger(tables, *dialect));
+    setup.steps({refuse_other_formats(tables)});
 
     Scripts scripts;
     const auto take = [&](const Node& node, const LoadPlan& plan) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "plan/ledger_format.h"
+
 namespace tidemark {
 namespace {
 
@@ -15,10 +17,13 @@ void refuse_foreign_tables(const LedgerTables& tables, const Inventory& inventor
     }
 }
 
-void check_format(Connection& connection, const LedgerTables& tables) {
+// IF NOT EXISTS does not cover two runs that create the same thing at once.
+const std::vector<std::string> schemas_lock{"the warehouse's schemas"};
+
+std::int64_t known_format(Connection& connection, const LedgerTables& tables) {
     const Value format =
         connection.query(sql("SELECT max(format) FROM {table}", {{"table", tables.format}})).rows.at(0).at(0);
-    if (format && std::stoll(*format) <= ledger_format) return;
+    if (format && std::stoll(*format) >= 1 && std::stoll(*format) <= ledger_format) return std::stoll(*format);
     throw Failure(
         fmt::format("the warehouse's ledger has format {}, and this release knows formats up to {}; use a newer "
                     "release of Tidemark",
@@ -33,7 +38,8 @@ LedgerState read_ledger(Connection& connection, const LedgerTables& tables, cons
         refuse_foreign_tables(tables, inventory);
         return state;
     }
-    check_format(connection, tables);
+    if (known_format(connection, tables) < ledger_format)
+        throw Failure("the warehouse's ledger is from an earlier release; `tidemark deploy` brings it up to date");
     const auto read = [&](Sql::Fixed query, const TableName& table) {
         return connection.query(sql(query, {{"table", table}})).rows;
     };
@@ -80,6 +86,16 @@ void execute_together(Connection& connection, const std::vector<Sql>& statements
     connection.execute(sql("COMMIT"));
 }
 
+bool migrate_ledger(Connection& connection, const Dialect& dialect, const LedgerTables& tables,
+                    const Inventory& inventory, std::chrono::milliseconds patience) {
+    if (!inventory.kind_of(tables.format) || known_format(connection, tables) == ledger_format) return false;
+    connection.lock(schemas_lock, patience);
+    // Read again, since another run may have done it meanwhile.
+    execute_together(connection, migration_statements(tables, dialect, known_format(connection, tables)));
+    connection.unlock(schemas_lock);
+    return true;
+}
+
 void prepare_warehouse(Connection& connection, const Dialect& dialect, const LedgerTables& tables,
                        const Inventory& inventory, const std::vector<Identifier>& schemas,
                        std::chrono::milliseconds patience) {
@@ -92,11 +108,9 @@ void prepare_warehouse(Connection& connection, const Dialect& dialect, const Led
     }
     if (statements.empty()) return;
 
-    // IF NOT EXISTS does not cover two runs that create the same thing at once.
-    const std::vector<std::string> lock{"the warehouse's schemas"};
-    connection.lock(lock, patience);
+    connection.lock(schemas_lock, patience);
     execute_together(connection, statements);
-    connection.unlock(lock);
+    connection.unlock(schemas_lock);
 }
 
 }  // namespace tidemark

@@ -6,7 +6,7 @@
 namespace tidemark {
 
 LockedWarehouse lock_warehouse(Connection& connection, const Workspace& workspace, const Dialect& dialect,
-                               const Selection& selection, std::chrono::milliseconds patience) {
+                               const Selection& selection, std::chrono::milliseconds patience, bool may_write) {
     const ConnectionSettings& settings = workspace.project.warehouse;
     std::vector<const Node*> selected;
     std::vector<std::string> locks;
@@ -21,10 +21,14 @@ LockedWarehouse lock_warehouse(Connection& connection, const Workspace& workspac
     const LedgerTables tables({settings.metadata_schema});
     const auto read_state = [&] {
         Inventory inventory(connection, dialect, settings);
+        if (migrate_ledger(connection, dialect, tables, inventory, patience))
+            inventory = Inventory(connection, dialect, settings);
         LedgerState ledger = read_ledger(connection, tables, inventory);
         return LockedWarehouse{std::move(inventory), std::move(ledger)};
     };
     LockedWarehouse state = read_state();
+    if (!may_write && !state.inventory.kind_of(tables.format))
+        throw Failure("nothing has been loaded into this warehouse yet: run `tidemark run` first");
     prepare_warehouse(connection, dialect, tables, state.inventory, workspace.schemas(), patience);
 
     std::vector<Sql> renames;
@@ -34,6 +38,7 @@ LockedWarehouse lock_warehouse(Connection& connection, const Workspace& workspac
             renames.push_back(std::move(statement));
     }
     if (renames.empty()) return state;
+    if (!may_write) throw Failure("a node is still stored under its former name: run `tidemark deploy` first");
     execute_together(connection, renames);
     return read_state();
 }

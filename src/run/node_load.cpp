@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/text.h"
 
 namespace tidemark {
@@ -24,11 +25,11 @@ public:
             roll_back();
             throw;
         } catch (const DatabaseError& error) {
-            result.reason = error.what();
+            result.reason = cancellation().value_or(error.what());
             roll_back();
             if (error.is_about_a_value()) blame(result);
         } catch (const Failure& refusal) {
-            result.reason = refusal.what();
+            result.reason = cancellation().value_or(refusal.what());
             roll_back();
         }
         if (work == Work::Load) concede(result);
@@ -58,6 +59,10 @@ private:
         runner.run(bench_.dialect.begin_load(pinned));
         for (const Steps* steps : parts) runner.run(*steps);
         runner.drop_scratch();
+        if (keeps) bench_.connection.confirm_locks();
+        throw_if_cancelled();
+        // A COMMIT that is stopped may still have happened.
+        const Uninterrupted ending;
         runner.run({keeps ? sql("COMMIT") : sql("ROLLBACK")});
         in_transaction_ = false;
         return runner;
@@ -66,6 +71,7 @@ private:
     // The first failure is the one to report, and a connection that is lost has rolled back by itself.
     template <typename Action>
     bool quietly(Action action) {
+        const Uninterrupted cleaning_up;
         try {
             action();
             return true;
@@ -89,6 +95,8 @@ private:
                                            fmt::format("{}: {}", probe.cause, own.what()), probe.fix});
                 result.reason.clear();
                 return;
+            } catch (const Failure&) {
+                return;  // Cancelled.
             }
         }
     }
@@ -96,7 +104,7 @@ private:
     void concede(NodeResult& result) {
         quietly([&] { commit({&plan_.concede}); });
         roll_back();
-        if (!plan_.deploys_after_failure || plan_.problems.has_errors()) return;
+        if (!plan_.deploys_after_failure || plan_.problems.has_errors() || cancellation()) return;
         result.is_deployed = quietly([&] { commit({&plan_.deploy, &plan_.index}); });
         roll_back();
     }

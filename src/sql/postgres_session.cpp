@@ -22,6 +22,14 @@ Sql advisory_lock_key(const std::string& name) {
     return Sql::number(digest_number(name));
 }
 
+Sql commit_lock_key() {
+    return advisory_lock_key("commits under way");
+}
+
+Sql await_commits() {
+    return sql("DO 'BEGIN PERFORM pg_advisory_xact_lock({key}); END'", {{"key", commit_lock_key()}});
+}
+
 Sql for_advisory_locks(const Sql& function, std::vector<std::string> names) {
     std::sort(names.begin(), names.end());
     return sql("SELECT count({function}(key)) AS locks FROM unnest(CAST(ARRAY[{keys}] AS bigint[])) AS key",
