@@ -44,6 +44,11 @@ Sql old_and_new_rows(const EditedTable& table, const Sql& edits, const Columns& 
                          {"insert", edit_code(Edit::Insert)}}));
 }
 
+// A table that closes its rows has a period's start as the last part of its identity.
+Columns key_of(const EditedTable& table) {
+    return {table.identity.begin(), table.identity.end() - (table.closing.empty() ? 0 : 1)};
+}
+
 }  // namespace
 
 Sql edit_code(Edit edit) {
@@ -95,11 +100,35 @@ void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& e
                     {{"columns", listed(table.columns)}, {"edits", edits.table}, {"wanted", is_one_of(additions)}})));
 
     if (!table.counts_as_written) return;
-    const Columns key(table.identity.begin(), table.identity.end() - (table.closing.empty() ? 0 : 1));
-    report_keys(planner, key, where(edits.table, is_one_of({Edit::Insert, Edit::Update, Edit::Delete, Edit::Close})));
+    report_keys(planner, key_of(table),
+                where(edits.table, is_one_of({Edit::Insert, Edit::Update, Edit::Delete, Edit::Close})));
     steps.tally(&RowCounts::inserted, inserted);
     steps.tally(&RowCounts::updated, updated);
     steps.tally(&RowCounts::deleted, deleted);
+}
+
+void drop_repeated_rows(NodePlanner& planner, const EditedTable& table, const Columns& others) {
+    if (!planner.planning.request.full_refresh) return;
+    StepBuilder& steps = planner.steps;
+    const Sql identities = sql("(SELECT {identity} FROM {table} GROUP BY {identity} HAVING count(*) > 1)",
+                               {{"identity", listed(table.identity)}, {"table", table.name}});
+    const Staged repeated = steps.stage(
+        "repeated",
+        sql(R"(
+            SELECT *
+            FROM (SELECT t.*, row_number() OVER (PARTITION BY {identity}) AS _tm_copy FROM {rows} AS t) AS numbered
+            WHERE _tm_copy > 1)",
+            {{"identity", listed(table.identity)}, {"rows", having_key(table.name, table.identity, identities)}}));
+    steps.branch(repeated.rows, [&] {
+        const Columns all = table.columns + others;
+        steps.execute(delete_matching(table.name, repeated.table, same_key(table.identity, sql("t"), sql("r"))));
+        steps.execute(insert_into(table.name, all,
+                                  sql("SELECT {columns} FROM {repeated} AS r WHERE _tm_copy = 2",
+                                      {{"columns", listed(all)}, {"repeated", repeated.table}})));
+        if (!table.counts_as_written) return;
+        report_keys(planner, key_of(table), repeated.table);
+        steps.tally(&RowCounts::deleted, repeated.rows);
+    });
 }
 
 }  // namespace tidemark

@@ -11,13 +11,28 @@
 namespace tidemark {
 namespace {
 
-// An entity's views are made again under their new names, since their columns change too.
+// The names of the views that an entity's own name makes, former and present.
+std::vector<std::pair<std::string, std::string>> view_names(const Entity& entity) {
+    const EntityObjects before(Entity{{entity.renamed_from, {}}});
+    const EntityObjects now(entity);
+    return {{before.current, now.current},
+            {before.history, now.history},
+            {before.periods, now.periods},
+            {before.changes, now.changes}};
+}
+
+// Views are made again, since their columns change too. They are renamed first so that they keep their grants.
 TableName new_name(const OwnedObject& object, const Node& node, const Project& project, const Dialect& dialect) {
     const std::string& name = object.name.table.name;
     const std::string prefix = own_prefix(*former_id(node, project));
     if (name.starts_with(prefix))
         return {object.name.schema, {own_prefix(node_id(node, project)) + name.substr(prefix.size())}};
-    return node.block == nullptr ? object.name : TableName{object.name.schema, cut_name(lower(node.name), dialect)};
+    const auto* own = std::get_if<EntityNode>(&node.content);
+    if (own == nullptr) return {object.name.schema, cut_name(lower(node.name), dialect)};
+    for (const auto& [former, present] : view_names(*own->entity)) {
+        if (cut_name(former, dialect) == object.name.table) return {object.name.schema, cut_name(present, dialect)};
+    }
+    return object.name;
 }
 
 }  // namespace

@@ -15,8 +15,9 @@ struct LockedWarehouse {
     LedgerState ledger;
 };
 
-// The locks last as long as the connection.
+// The locks last as long as the connection. Unless it `may_write`, it fails where there is no ledger, or a rename is
+// due.
 LockedWarehouse lock_warehouse(Connection& connection, const Workspace& workspace, const Dialect& dialect,
-                               const Selection& selection, std::chrono::milliseconds patience);
+                               const Selection& selection, std::chrono::milliseconds patience, bool may_write = true);
 
 }  // namespace tidemark

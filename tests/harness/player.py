@@ -38,6 +38,7 @@ class Player:
         self._project = project
         self._source = source
         self._result: Result | None = None
+        self._remembered: list[str] = []
 
     def play(self, steps: Iterable[Step]) -> None:
         for step in steps:
@@ -101,7 +102,7 @@ class Player:
     # Commands.
 
     def do_sql(self, argument: str, body: str) -> None:
-        self._project.sql(with_days(f"{argument}\n{body}"))
+        self._project.sql(with_days(self._with_tracks(f"{argument}\n{body}")))
 
     def do_tidemark(self, arguments: str, _: str) -> None:
         self._command(arguments, status=0)
@@ -167,6 +168,37 @@ class Player:
             SELECT column_name FROM information_schema.columns
             WHERE table_schema || '.' || table_name = '{table}' ORDER BY ordinal_position""")
         self._compare(expected, [row_text(row) for row in rows])
+
+    def do_remember(self, _argument: str, _body: str) -> None:
+        self._remembered = self._everything()
+
+    def do_untouched(self, _argument: str, _body: str) -> None:
+        self._compare(self._remembered, self._everything())
+
+    def do_found(self, text: str, body: str) -> None:
+        tables = {line.split(":")[0] for line in self._everything() if text in line}
+        self._compare(sorted(body.split()), sorted(tables))
+
+    def _tables(self) -> list[Row]:
+        return self._project.sql("""
+            SELECT table_schema, table_name FROM information_schema.tables
+            WHERE table_type = 'BASE TABLE' AND table_schema NOT IN ('pg_catalog', 'information_schema')""")
+
+    def _with_tracks(self, statements: str) -> str:
+        """Spells out `TRACK(call)` as the table of that entity's first track."""
+        if "TRACK(" not in statements:
+            return statements
+        tracks = {name.rsplit("_", 2)[0]: f"{schema}.{name}" for schema, name in self._tables()
+                  if name.endswith("_track1")}
+        return re.sub(r"TRACK\((\w+)\)", lambda entity: tracks[entity[1]], statements)
+
+    def _everything(self) -> list[str]:
+        """A line for each table of the warehouse, and one for each of its rows."""
+        tables = self._tables()
+        query = " UNION ALL ".join(
+            f"""SELECT '{schema}.{name}: ' || CAST(_row AS VARCHAR) FROM "{schema}"."{name}" AS _row"""
+            for schema, name in tables)
+        return sorted([f"{schema}.{name}" for schema, name in tables] + [row[0] for row in self._project.sql(query)])
 
     @property
     def _last(self) -> Result:

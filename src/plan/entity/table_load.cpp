@@ -105,7 +105,7 @@ std::optional<std::vector<Columns>> plan_table_load(NodePlanner& planner, const 
         const EditedTable edited = versions.edited();
         const TableShape shape = planner.deployment.table(
             {versions.table, edited.columns, Keeping::Durable, Drift::Convert, edited.identity});
-        versions.has_other_columns = shape.has_other_columns();
+        versions.others = without(shape.all, shape.wanted);
         stored.push_back(shape.all);
     }
 

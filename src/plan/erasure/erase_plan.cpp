@@ -46,13 +46,19 @@ private:
     // Every table of the node that has the key's columns: its target or tracks, and those that serve them.
     void remove(const KeyHolder& holder) {
         const Sql key = Sql::verbatim(holder.expression);
-        for (const OwnedObject& object : planning_.ledger.of(id_of(holder.node)).objects) {
+        const NodeRecord& record = planning_.ledger.of(id_of(holder.node));
+        const std::size_t planned = plan_.removals.size();
+        for (const OwnedObject& object : record.objects) {
             if (object.kind != ObjectKind::Table || object.name == change_log_of(nodes()[holder.node], planning_) ||
                 !binds(key, object.name))
                 continue;
             plan_.removals.push_back(
                 {holder.node, sql("DELETE FROM {table} WHERE {key} IN ({keys})",
                                   {{"table", object.name}, {"key", key}, {"keys", commas(keys_)}})});
+        }
+        if (plan_.removals.size() == planned && !record.tracks.empty()) {
+            plan_.untraced.push_back(fmt::format("{}: its table lacks the key's columns; run it, and erase again",
+                                                 nodes()[holder.node].name));
         }
         changed_.insert(holder.node);
         if (const auto* entity = std::get_if<EntityNode>(&nodes()[holder.node].content)) {
@@ -110,7 +116,7 @@ private:
                                      {"keys", commas(each(keys_, [](const Sql& key) { return row_of({key}); }))}}));
     }
 
-    // A change log holds whole rows, and the message of a refused load names keys.
+    // A change log holds whole rows, and the reason of a run may name keys.
     void start_again(std::size_t node) {
         const Sql mine = sql("node = {node}", {{"node", Sql::literal(id_of(node))}});
         const TableName log = change_log_of(nodes()[node], planning_);
@@ -118,8 +124,8 @@ private:
         plan_.records.push_back(
             sql("UPDATE {nodes} SET version = version + 1, changes_since = version + 1, definition = NULL WHERE {mine}",
                 {{"nodes", ledger_.nodes}, {"mine", mine}}));
-        plan_.records.push_back(sql("UPDATE {runs} SET reason = '' WHERE {mine} AND result = 'failed'",
-                                    {{"runs", ledger_.runs}, {"mine", mine}}));
+        plan_.records.push_back(
+            sql("UPDATE {runs} SET reason = '' WHERE {mine}", {{"runs", ledger_.runs}, {"mine", mine}}));
     }
 
     const Planning& planning_;

@@ -9,6 +9,7 @@
 #include "plan/entity/published.h"
 #include "plan/entity/track_rows.h"
 #include "plan/erasure/suppressions.h"
+#include "plan/model/bound_query.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
@@ -48,6 +49,13 @@ private:
     [[nodiscard]] Columns columns_of(std::size_t node) const {
         const TableName table = published_name(planning_, lower(graph_.nodes[node].name));
         return planning_.catalog.describe(sql("SELECT * FROM {table}", {{"table", table}})).columns;
+    }
+
+    // Tracing goes by position, and a stored table may have more columns than its query, or another order.
+    [[nodiscard]] Columns outputs_of(std::size_t node, const ModelNode& model) const {
+        NodePlanner planner(graph_.nodes[node], planning_, false);
+        const std::optional<BoundQuery> query = bind_query(planner, model);
+        return query ? query->source.columns : Columns{};
     }
 
     [[nodiscard]] std::optional<KeyHolder> holder(std::size_t node, const Names& names) const {
@@ -112,10 +120,15 @@ private:
         const Node& node = graph_.nodes[at];
         if (node.is_written_outside()) found_.untraced[at] = "Tidemark does not write its table";
         if (const auto* model = std::get_if<ModelNode>(&node.content)) {
-            const Columns columns = columns_of(at);
+            const Columns columns = outputs_of(at, *model);
             std::vector<Origins> parts;
-            for (const std::string& name : key)
-                parts.push_back(trace_output(planning_, model->query, columns, {name}, Tracing::Values).origins);
+            for (const std::string& name : key) {
+                const Column* part = find_column(columns, name);
+                parts.push_back(
+                    part == nullptr
+                        ? Origins{}
+                        : trace_output(planning_, model->query, columns, part->name, Tracing::Values).origins);
+            }
             add_sources(parts, node.inputs);
         }
         if (const Entity* entity = entity_at(at)) {
@@ -145,7 +158,7 @@ private:
             return {};
         }
         const auto* model = std::get_if<ModelNode>(&graph_.nodes[reader].content);
-        const Columns columns = model == nullptr ? Columns{} : columns_of(reader);
+        const Columns columns = model == nullptr ? Columns{} : outputs_of(reader, *model);
         Names own(key.size());
         for (const Column& column : columns) {
             for (const Origin& origin :

@@ -1,7 +1,11 @@
 #include "plan/erasure/suppressions.h"
 
+#include <fmt/core.h>
+
 #include "base/text.h"
+#include "plan/columns.h"
 #include "plan/source.h"
+#include "sql/tokens.h"
 
 namespace tidemark {
 namespace {
@@ -16,6 +20,53 @@ Sql is_unlisted(const NodePlanner& planner, const std::string& node, const std::
     if (planner.planning.request.is_for_scripts)
         hash = sql("CASE WHEN EXISTS ({hashes}) THEN {hash} END", {{"hashes", hashes}, {"hash", hash}});
     return sql("({hash} NOT IN ({hashes})) IS NOT FALSE", {{"hash", hash}, {"hashes", hashes}});
+}
+
+// The expression as it reads after the block's `renamed_columns`.
+std::string with_present_names(const NodePlanner& planner, const std::string& expression, const Columns& columns) {
+    const std::map<std::string, std::string>& renamed = planner.node.block->renamed_columns;
+    std::string text;
+    std::size_t copied = 0;
+    for (const Token& token : tokenize(expression)) {
+        if (!token.is_name() || find_column(columns, token.name()) != nullptr) continue;
+        const auto present = renamed.find(lower(token.name()));
+        const Column* column = present == renamed.end() ? nullptr : find_column(columns, present->second);
+        if (column == nullptr) continue;
+        text += expression.substr(copied, token.offset - copied) + Sql(column->name).text();
+        copied = token.end();
+    }
+    return text + expression.substr(copied);
+}
+
+// The ledger takes the new names, so that the setting can be removed.
+std::set<std::string> follow_renames(NodePlanner& planner, const Columns& columns) {
+    std::set<std::string> expressions;
+    for (const std::string& stored : planner.record.suppressed) {
+        const std::string present = with_present_names(planner, stored, columns);
+        expressions.insert(present);
+        if (present == stored) continue;
+        planner.deployment.record(
+            sql("UPDATE {table} SET key_expression = {new} WHERE {mine} AND key_expression = {old}",
+                {{"table", planner.ledger.suppressions},
+                 {"new", Sql::literal(present)},
+                 {"mine", planner.is_mine()},
+                 {"old", Sql::literal(stored)}}));
+    }
+    return expressions;
+}
+
+// A script cannot leave out a key that was erased later by other columns than the node's own key.
+void refuse_unforeseen(NodePlanner& planner, const std::set<std::string>& foreseen) {
+    const auto matches = each(std::vector(foreseen.begin(), foreseen.end()), [](const std::string& expression) {
+        return sql("key_expression = {expression}", {{"expression", Sql::literal(expression)}});
+    });
+    planner.steps.refuse(
+        sql("key_expression"),
+        sql("FROM {table} WHERE {mine} AND NOT ({foreseen})",
+            {{"table", planner.ledger.suppressions}, {"mine", planner.is_mine()}, {"foreseen", any_of(matches)}}),
+        fmt::format("this script would restore keys that were erased from {} since it was built, by",
+                    planner.node.name),
+        "run `tidemark build` again, on this warehouse");
 }
 
 }  // namespace
@@ -39,10 +90,11 @@ Sql is_unerased_key(const NodePlanner& planner, const Entity& entity, const Sql&
     return is_unlisted(planner, node, entity_key_expression, text);
 }
 
-Sql is_unerased_row(const NodePlanner& planner, const Columns& columns, const Columns& key) {
-    std::set<std::string> expressions = planner.record.suppressed;
+Sql is_unerased_row(NodePlanner& planner, const Columns& columns, const Columns& key) {
+    std::set<std::string> expressions = follow_renames(planner, columns);
     if (planner.planning.request.is_for_scripts && !key.empty())
         expressions.insert(key_text_of(planner.dialect, key).text());
+    if (planner.planning.request.is_for_scripts && !planner.node.is_view()) refuse_unforeseen(planner, expressions);
     std::vector<Sql> conditions;
     for (const std::string& expression : expressions) {
         const Sql text = Sql::verbatim(expression);

@@ -20,6 +20,7 @@ inline constexpr const char* entity_key_expression = "_tm_key";
 Sql is_unerased_key(const NodePlanner& planner, const Entity& entity, const Sql& text);
 
 // The same on a row with those columns, for the node's own suppressions. A script also allows for later ones of `key`.
-Sql is_unerased_row(const NodePlanner& planner, const Columns& columns, const Columns& key = {});
+// It fails after any other.
+Sql is_unerased_row(NodePlanner& planner, const Columns& columns, const Columns& key = {});
 
 }  // namespace tidemark

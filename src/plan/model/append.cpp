@@ -17,6 +17,7 @@ void append_by_key(NodePlanner& planner, const ModelInput& input, const Target& 
                           .values = without(target.columns, target.key),
                           .tie_breaker = tie ? std::optional(bracketed(tie->text)) : std::nullopt};
     const Sql typed = target.typed(rows, input.source.alias, sql("FALSE AS _tm_deleted"));
+    drop_repeated_keys(planner, target);
     const Fact stored = measure_stored(planner, target.name);
     const Staged fresh = planner.steps.stage(
         "fresh", sql("SELECT * FROM {new} AS n", {{"new", lacking_key(typed, target.key, target.name)}}), stored);

@@ -11,6 +11,7 @@
 
 #include "sql/expression.h"
 
+#include "plan/model/kept_rows.h"
 #include "plan/model/narrowed_query.h"
 #include "plan/published_name.h"
 #include "sql/tokens.h"
@@ -18,19 +19,14 @@
 namespace tidemark {
 namespace {
 
-std::string name_of(Storing storing) {
-    constexpr std::array names{"table", "append", "merge", "partitions", "temporal", "changes", "snapshots"};
-    return names.at(static_cast<std::size_t>(storing));
-}
-
-TrackRecord record_of(const TableName& table, const WantedTarget& wanted) {
+TrackRecord record_of(const Node& node, const TableName& table, const WantedTarget& wanted) {
     std::vector<std::string> key = column_names(wanted.key);
     std::sort(key.begin(), key.end());
     return {table,
             join(column_names(wanted.key), "\n"),
             name_of(wanted.storing),
             lower(join(key, ", ")),
-            lower(join(column_names(wanted.added), ", ")),
+            keeps_rows(node) ? kept_rows_field : lower(join(column_names(wanted.added), ", ")),
             {}};
 }
 
@@ -145,13 +141,18 @@ Sql ModelInput::whole(NodePlanner& planner) const {
                : source.relation;
 }
 
+std::string name_of(Storing storing) {
+    constexpr std::array names{"table", "append", "merge", "partitions", "temporal", "changes", "snapshots"};
+    return names.at(static_cast<std::size_t>(storing));
+}
+
 TableName target_name(const NodePlanner& planner) {
     return published_name(planner.planning, lower(planner.node.name));
 }
 
 Target deploy_target(NodePlanner& planner, const Columns& columns, const WantedTarget& wanted) {
     const TableName name = target_name(planner);
-    const TrackRecord now = record_of(name, wanted);
+    const TrackRecord now = record_of(planner.node, name, wanted);
     const bool was_stored = !planner.record.tracks.empty() && planner.deployment.has_table(name);
     const TrackRecord before =
         was_stored ? with_present_names(planner.record.tracks.front(), now, *planner.node.block) : now;

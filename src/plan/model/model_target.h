@@ -30,6 +30,8 @@ struct ModelInput {
 };
 
 enum class Storing { Replace, Append, Merge, Partitions, History, Changes, Snapshots };
+// As the ledger has it.
+std::string name_of(Storing storing);
 
 struct WantedTarget {
     Storing storing = Storing::Replace;

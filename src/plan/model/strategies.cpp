@@ -1,5 +1,6 @@
 #include "plan/model/strategies.h"
 
+#include "plan/model/kept_rows.h"
 #include "plan/model/tests.h"
 
 namespace tidemark {
@@ -16,6 +17,7 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
 }  // namespace
 
 void plan_strategy(NodePlanner& planner, const ModelInput& input, const Strategy& strategy) {
+    refuse_loss_of_kept_rows(planner, input.source, strategy);
     std::visit([&](const auto& settings) { plan_writes(planner, input, settings); }, strategy);
 }
 

@@ -62,7 +62,7 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
                                  .carried = target.stored(carried),
                                  .valid_from = stored[stored.size() - 2],
                                  .valid_to = stored.back(),
-                                 .has_other_columns = target.shape.has_other_columns()},
+                                 .others = without(target.shape.all, target.shape.wanted)},
                     .ingestion = temporal.ingestion,
                     .dating = time ? Dating::ByRow : Dating::ByRunTime,
                     .on_missing = reading.on_missing,

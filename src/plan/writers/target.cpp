@@ -1,6 +1,7 @@
 #include "plan/writers/target.h"
 
 #include "plan/columns.h"
+#include "plan/edits.h"
 #include "sql/conversion.h"
 
 namespace tidemark {
@@ -56,6 +57,15 @@ void delete_rows(NodePlanner& planner, const Target& target, const Sql& conditio
         sql("DELETE FROM {table}\nWHERE {condition}", {{"table", target.name}, {"condition", condition}}));
     planner.steps.tally(&RowCounts::deleted, deleted);
     planner.changes.cover(deleted);
+}
+
+void drop_repeated_keys(NodePlanner& planner, const Target& target) {
+    drop_repeated_rows(planner,
+                       {.name = target.name,
+                        .identity = target.key,
+                        .columns = target.columns,
+                        .counts_as_written = target.counts_as_written},
+                       without(target.shape.all, target.columns));
 }
 
 }  // namespace tidemark

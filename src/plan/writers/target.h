@@ -32,4 +32,7 @@ Fact insert_logged_rows(NodePlanner& planner, const Target& target, const Sql& r
 // Deletes the rows that meet the condition, and counts them.
 void delete_rows(NodePlanner& planner, const Target& target, const Sql& condition);
 
+// On a full refresh, leaves one row of each key.
+void drop_repeated_keys(NodePlanner& planner, const Target& target);
+
 }  // namespace tidemark

@@ -21,7 +21,7 @@ History presence_of(NodePlanner& planner, const History& history) {
     versions.valid_from.name = {"_tm_from"};
     versions.valid_to.name = {"_tm_to"};
     versions.is_hidden = false;
-    versions.has_other_columns = false;
+    versions.others = {};
     versions.counts_as_written = false;
     presence.has_deletion_rows = false;
     presence.guard.allow_shrink = true;

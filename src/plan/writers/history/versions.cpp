@@ -22,7 +22,7 @@ EditedTable Versions::edited() const {
             .identity = key + Columns{valid_from},
             .columns = key + payload() + Columns{valid_from, valid_to} + stamps(),
             .closing = is_hidden ? Columns{valid_to, closed_column()} : Columns{valid_to},
-            .has_other_columns = has_other_columns,
+            .has_other_columns = !others.empty(),
             .counts_as_written = counts_as_written};
 }
 

@@ -17,7 +17,7 @@ struct Versions {
     // A table that users see only through views. It notes when each row was opened and closed, and it keeps a
     // deletion that ends no version, as a period of no length.
     bool is_hidden = false;
-    bool has_other_columns = false;
+    Columns others{};  // Stored, but no longer loaded.
     bool counts_as_written = true;
 
     [[nodiscard]] Columns payload() const;        // Values and carried.
