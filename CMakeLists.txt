@@ -45,3 +45,17 @@ target_link_libraries(tidemark PRIVATE
     ${PG_QUERY_LIBRARY}
     ${XXHASH_LIBRARY}
     ${YAML_CPP_LIBRARY})
+
+# Planning and DuckDB's binder make many small allocations: this takes a tenth off a small run.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+    target_link_libraries(tidemark PRIVATE ${MIMALLOC_LIBRARY})
+endif()
+
+# Shortens an unoptimised build. Off by default, since clang-tidy cannot read GCC's result.
+option(TIDEMARK_PRECOMPILE "Precompile the most used standard headers" OFF)
+if(TIDEMARK_PRECOMPILE)
+    target_precompile_headers(tidemark PRIVATE
+        <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <string> <thread>
+        <variant> <vector> <fmt/core.h>)
+endif()
