@@ -2,7 +2,7 @@
 #
 # Looks under DuckDB_ROOT, then at the copy that scripts/build puts in .deps/, then at the system's.
 
-set(fetched_duckdb "${PROJECT_SOURCE_DIR}/.deps/duckdb")
+set(fetched_duckdb "${CMAKE_CURRENT_LIST_DIR}/../.deps/duckdb")
 find_path(DuckDB_INCLUDE_DIR duckdb.h HINTS "${fetched_duckdb}/include")
 find_library(DuckDB_LIBRARY duckdb HINTS "${fetched_duckdb}/lib")
 

@@ -99,3 +99,8 @@ def test_long_names_that_differ_only_at_the_end_stay_distinct(project):
         WHERE table_schema = 'dw' AND table_name LIKE 'view_item_was_linked%'""")
     targets = [project.sql(f'SELECT item_target_key FROM dw."{view}"') for view, in views]
     assert sorted(targets) == [[("one",)], [("two",)]]
+
+
+def test_an_offset_cannot_carry_the_run_time_out_of_the_calendar(duckdb_project):
+    for time in ("9999-12-31T23:59-14", "0001-01-01T00:00+02"):
+        assert "--as-of" in duckdb_project.command("run", "--as-of", time).expect(2).stderr

@@ -1,0 +1,6 @@
+model:
+  id: formats
+  entities:
+    - id: item
+      attributes:
+        - {id: colour, type: STRING}
