@@ -58,6 +58,8 @@ std::string definition_of(const std::vector<const Track*>& tracks, const Express
     for (std::size_t at = 0; at < tracks.size(); ++at) {
         parts.push_back(fmt::format("{} {} {}", tracks[at]->storage.table.name, static_cast<int>(tracks[at]->ingestion),
                                     listed(histories[at].versions.payload()).text()));
+        parts.push_back(fmt::format("{} {} {} {}", rules_of(*tracks[at]), histories[at].deletes_missing(),
+                                    histories[at].has_deletion_rows, histories[at].copies.has_value()));
         for (const Column& column : histories[at].versions.values) {
             parts.push_back(
                 fmt::format("{} {} {}", static_cast<int>(column.type.kind), column.type.precision, column.type.scale));

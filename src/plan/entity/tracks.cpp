@@ -23,12 +23,6 @@ std::string normalized_or_empty(const std::optional<Located>& expression) {
     return expression ? normalized(expression->text) : "";
 }
 
-std::string rules_of(const Track& track) {
-    return digest(fmt::format("{}\n{}\n{}\n{}", static_cast<int>(track.ingestion),
-                              normalized_or_empty(track.table->where), normalized_or_empty(track.where),
-                              normalized_or_empty(track.time)));
-}
-
 TrackRecord record_of(const Track& track, const std::string& field) {
     std::vector<std::string> key;
     for (const Located& part : track.table->key) key.push_back(normalized(part.text));
@@ -130,6 +124,12 @@ std::vector<std::string> Track::field_names() const {
     names.reserve(fields.size());
     for (const MappedField* field : fields) names.push_back(lower(field->field));
     return names;
+}
+
+std::string rules_of(const Track& track) {
+    return digest(fmt::format("{}\n{}\n{}\n{}", static_cast<int>(track.ingestion),
+                              normalized_or_empty(track.table->where), normalized_or_empty(track.where),
+                              normalized_or_empty(track.time)));
 }
 
 EntityTracks arrange_tracks(NodePlanner& planner, const Entity& entity) {

@@ -39,6 +39,9 @@ struct EntityTracks {
 // a changed key, and records the result in the ledger.
 EntityTracks arrange_tracks(NodePlanner& planner, const Entity& entity);
 
+// A digest of the track's strategy, filters and time.
+std::string rules_of(const Track& track);
+
 std::string relationship_field_name(const std::string& relationship);
 Column field_column(const Field& field, const Dialect& dialect);
 Column targets_column();

@@ -92,9 +92,12 @@ Sql changed_entries(const Dialect& dialect, const Sql& entries, const Columns& k
 }
 
 Sql collapsed(const Dialect& dialect, const Sql& entries, const Columns& key, const Columns& compared) {
-    return sql(
-        "SELECT c.*, lead(_tm_time) OVER (PARTITION BY {key} ORDER BY _tm_time) AS _tm_until\nFROM {changes} AS c",
-        {{"key", listed(key)}, {"changes", subquery(changed_entries(dialect, entries, key, compared))}});
+    return sql(R"(
+        SELECT c.*,
+               CASE WHEN _tm_previous = _tm_time THEN _tm_time
+                    ELSE lead(_tm_time) OVER (PARTITION BY {key} ORDER BY _tm_time) END AS _tm_until
+        FROM {changes} AS c)",
+               {{"key", listed(key)}, {"changes", subquery(changed_entries(dialect, entries, key, compared))}});
 }
 
 Sql no_earlier_than_after(const Sql& wanted, const Sql& time) {

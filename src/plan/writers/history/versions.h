@@ -45,7 +45,8 @@ Sql deletion_entries(const Dialect& dialect, const Versions& versions, const Sql
 // A query of the entries that differ from the one before, with that one's time as `_tm_previous`. Entries of equal time
 // are all kept.
 Sql changed_entries(const Dialect& dialect, const Sql& entries, const Columns& key, const Columns& compared);
-// The same, with the time of the next as `_tm_until`.
+// The same, with the time of the next as `_tm_until`. One that shares its time with the entry before has no length, so
+// that the clash shows even where that entry changed nothing.
 Sql collapsed(const Dialect& dialect, const Sql& entries, const Columns& key, const Columns& compared);
 
 // The microsecond after `time`, or `wanted` if that is later.
