@@ -216,6 +216,8 @@ CsvLayout find_layout(const FileExaminer& examiner, const std::string& path, Fil
     layout.rows_above += start;
     if (seeks_titles) check_headings(examiner, path, table, layout.rows_above);
     layout.names = names_of(table, layout.has_header);
+    Record first;
+    layout.begins_with_wrapped_cell = read_line(lines.front(), layout.delimiter, false, first);
     return layout;
 }
 

@@ -15,6 +15,8 @@ struct CsvLayout {
     bool has_header = true;
     // One for each field of a row, trimmed, and empty where the header gives none. None if the file has no table.
     std::vector<std::string> names{};
+    bool begins_with_wrapped_cell = false;  // The first line break is inside quotes.
+    std::string line_end{};                 // As DuckDB spells it. Empty leaves it to DuckDB.
 
     auto operator<=>(const CsvLayout&) const = default;
 };

@@ -63,6 +63,12 @@ Sql column_options(const CsvLayout& layout, const std::vector<FileField>& fields
                 {"columns", commas(columns)}});
 }
 
+// Strict mode is the default. Asking for it as well as for a line end makes DuckDB skip every row.
+Sql line_end_option(const CsvLayout& layout) {
+    if (layout.line_end.empty()) return sql("strict_mode = true");
+    return sql("new_line = {end}", {{"end", Sql::literal(layout.line_end)}});
+}
+
 Sql rows_of(const FileOrigin& origin, const Sql& files, const CsvLayout& layout, const std::vector<FileField>& fields,
             bool by_name) {
     const auto filled = each(fields, [&](const FileField& field) {
@@ -73,14 +79,25 @@ Sql rows_of(const FileOrigin& origin, const Sql& files, const CsvLayout& layout,
         R"(
         SELECT *
         FROM read_csv({files}, delim = {delimiter}, quote = '"', escape = '"', allow_quoted_nulls = false,
-                      strict_mode = true, encoding = {encoding}, filename = '_tm_file', hive_partitioning = false,
+                      {line_end}, encoding = {encoding}, filename = '_tm_file', hive_partitioning = false,
                       {columns})
         WHERE {is_filled})",
         {{"files", files},
          {"delimiter", Sql::literal(layout.delimiter)},
          {"encoding", encoding_of(origin)},
+         {"line_end", line_end_option(layout)},
          {"columns", column_options(layout, fields, by_name)},
          {"is_filled", any_of(filled)}});
+}
+
+// DuckDB takes the file's first line break for the end of every row, even inside quotes, where Excel writes another
+// kind. With the wrong one it skips the whole file as the header.
+CsvLayout with_line_end(FileExaminer& examiner, const std::string& path, CsvLayout layout) {
+    if (!layout.begins_with_wrapped_cell || !layout.has_header) return layout;
+    layout.line_end = R"(\r\n)";
+    const Sql rows = rows_of(examiner.origin(), path_list({path}), layout, fields_of(layout), false);
+    if (examiner.query(sql("{rows} LIMIT 1", {{"rows", rows}}), {path}).empty()) layout.line_end = R"(\n)";
+    return layout;
 }
 
 // The files of one call of the reader.
@@ -90,7 +107,9 @@ struct Group {
     std::vector<FileField> fields{};
 
     [[nodiscard]] bool takes(const CsvLayout& other, bool by_name) const {
-        return by_name ? other.delimiter == layout.delimiter && other.rows_above == layout.rows_above : other == layout;
+        return by_name ? other.delimiter == layout.delimiter && other.rows_above == layout.rows_above &&
+                             other.line_end == layout.line_end
+                       : other == layout;
     }
 
     void add_named_fields(const CsvLayout& other) {
@@ -108,7 +127,8 @@ std::vector<FilePart> csv_parts(FileExaminer& examiner, const std::vector<std::s
     const bool by_name = live_glob && examiner.origin().has_header.value_or(true);
     std::vector<Group> groups;
     for (const std::string& path : paths) {
-        const CsvLayout layout = find_layout(examiner, path, format, first_lines(examiner, path));
+        const CsvLayout layout =
+            with_line_end(examiner, path, find_layout(examiner, path, format, first_lines(examiner, path)));
         if (layout.names.empty()) continue;
         auto group = std::ranges::find_if(groups, [&](const Group& it) { return it.takes(layout, by_name); });
         if (group == groups.end()) {
