@@ -59,3 +59,9 @@ if(TIDEMARK_PRECOMPILE)
         <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <string> <thread>
         <variant> <vector> <fmt/core.h>)
 endif()
+
+# Never built: it tells clang-tidy how to read the fuzz targets.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
+target_include_directories(fuzz_sources PRIVATE src)
+target_link_libraries(fuzz_sources PRIVATE DuckDB::DuckDB)
