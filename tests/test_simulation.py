@@ -23,7 +23,6 @@ def test_nodes_are_old_or_new_after_a_fault_and_right_after_a_run(engine, fragil
         assert world.tally["runs cut short"] >= 2, world.events
 
 
-@pytest.mark.xfail(strict=True, reason="a dropped copy's deletion row is stored only as the end of the version before")
 def test_a_dropped_copy_keeps_its_deletion_when_the_copy_before_loses_the_key(project):
     play(project, """
         sql     CREATE SCHEMA stage; CREATE TABLE stage.items (id INT, v TEXT, t TIMESTAMP);

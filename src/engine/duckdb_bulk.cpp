@@ -43,7 +43,8 @@ void begin_scan(duckdb_init_info info) {
 }
 
 void begin_thread(duckdb_init_info info) {
-    auto thread = std::make_unique<ScanThread>(static_cast<Scan*>(duckdb_init_get_bind_data(info))->take_stream());
+    auto thread =
+        std::make_unique<ScanThread>(ScanThread{static_cast<Scan*>(duckdb_init_get_bind_data(info))->take_stream()});
     duckdb_init_set_init_data(info, thread.release(), [](void* data) { delete static_cast<ScanThread*>(data); });
 }
 

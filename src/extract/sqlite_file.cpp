@@ -40,14 +40,14 @@ SqliteFile::SqliteFile(const std::filesystem::path& path) : handle_(nullptr, sql
         handle, steps_between_checks, [](void* /*context*/) { return cancellation() ? 1 : 0; }, nullptr);
 }
 
-SqliteStatement SqliteFile::prepare(const Sql& statement) {
+SqliteStatement SqliteFile::prepare(const Sql& statement) const {
     sqlite3_stmt* prepared = nullptr;
     if (sqlite3_prepare_v2(handle(), statement.text().c_str(), -1, &prepared, nullptr) != SQLITE_OK)
         throw_last_error(handle());
     return {prepared, sqlite3_finalize};
 }
 
-std::vector<std::string> SqliteFile::texts(const Sql& statement) {
+std::vector<std::string> SqliteFile::texts(const Sql& statement) const {
     const SqliteStatement prepared = prepare(statement);
     std::vector<std::string> values;
     while (step(prepared.get())) {

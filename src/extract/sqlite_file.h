@@ -22,9 +22,10 @@ public:
     explicit SqliteFile(const std::filesystem::path& path);
 
     [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
-    SqliteStatement prepare(const Sql& statement);
+    [[nodiscard]] SqliteStatement prepare(const Sql& statement) const;
     // Runs the statement, and gives its first column.
-    std::vector<std::string> texts(const Sql& statement);
+    std::vector<std::string> texts(
+        const Sql& statement) const;  // NOLINT(modernize-use-nodiscard): it also runs commands.
 
 private:
     std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_;

@@ -29,11 +29,12 @@ public:
     [[nodiscard]] Sql text() const { return Sql::verbatim(text_ + original_.substr(done_)); }
 
     [[nodiscard]] std::size_t origin_of(std::size_t offset) const {
-        for (auto shift = shifts_.rbegin(); shift != shifts_.rend(); ++shift) {
-            if (offset >= shift->end) return shift->old_end + offset - shift->end;
-            if (offset >= shift->start) return shift->old_start;
+        std::size_t origin = offset;
+        for (const Shift& shift : shifts_) {
+            if (offset >= shift.start)
+                origin = offset < shift.end ? shift.old_start : shift.old_end + offset - shift.end;
         }
-        return offset;
+        return origin;
     }
 
 private:

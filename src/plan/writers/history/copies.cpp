@@ -32,6 +32,22 @@ History presence_of(NodePlanner& planner, const History& history) {
     return presence;
 }
 
+// A history that was loaded under other rules has keys that no presence speaks of, and whose absence would go unseen.
+void start_from_current_versions(NodePlanner& planner, const Versions& versions, const Versions& presence) {
+    const Sql no_time = planner.dialect.null(Type::timestamp());
+    const Fact is_new = planner.steps.measure("is_new", Type::boolean(), is_empty(presence.table));
+    planner.steps.branch(is_new, [&] {
+        const Sql rows = sql("SELECT {items}, {no_time}, FALSE, {from}\nFROM {current} AS v\nWHERE {is_new}",
+                             {{"items", listed(versions.key + versions.payload())},
+                              {"no_time", no_time},
+                              {"from", versions.valid_from.name},
+                              {"current", versions.current()},
+                              {"is_new", is_new}});
+        planner.steps.execute(insert_into(
+            presence.table, versions.key + versions.payload() + row_facts() + Columns{presence.valid_from}, rows));
+    });
+}
+
 // What each FULL load would have found to differ, dated by its copy. `_tm_row_time` is NULL for an absence.
 Sql differences(const Dialect& dialect, const History& history, const Versions& presence, const Sql& stored) {
     const Sql entries = union_all({version_entries(presence, stored),
@@ -86,7 +102,8 @@ Sql earliest_times(const History& history, const Versions& presence, const Sql& 
 void replay_copies(NodePlanner& planner, const History& history, const Sql& rows) {
     StepBuilder& steps = planner.steps;
     const Sql columns = listed(history.versions.key + history.versions.payload() + history.unstored);
-    if (history.dating == Dating::ByRunTime && history.deletes_missing() && !history.first_date) {
+    if (history.dating == Dating::ByRunTime && history.deletes_missing() && !history.first_date &&
+        !history.has_deletion_rows) {
         record_presence(planner, history,
                         subquery(sql("SELECT {columns}, _tm_copy AS _tm_time, _tm_deleted FROM {rows} AS r",
                                      {{"columns", columns}, {"rows", rows}})));
@@ -94,6 +111,7 @@ void replay_copies(NodePlanner& planner, const History& history, const Sql& rows
     }
 
     const History presence = presence_of(planner, history);
+    start_from_current_versions(planner, history.versions, presence.versions);
     const Sql row_time = history.dating == Dating::ByRow ? sql("r._tm_time") : planner.dialect.null(Type::timestamp());
     const Sql copied = subquery(sql(R"(
         SELECT {columns}, {row_time} AS _tm_row_time, r._tm_deleted AS _tm_row_deleted,

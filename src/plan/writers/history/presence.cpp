@@ -53,18 +53,6 @@ Sql stored_copies(const Versions& versions, const Sql& stored, const Sql& calend
                 {"since", since}});
 }
 
-Sql dropped_lone_deletions(const Versions& versions, const Sql& stored, const Sql& calendar) {
-    return sql(R"(
-        SELECT {columns}, c._tm_time, TRUE
-        FROM {stored} AS v
-        JOIN {calendar} AS c ON c._tm_time = v.{from} AND c._tm_time = v.{to} AND NOT c._tm_offered)",
-               {{"columns", listed(versions.key + versions.payload(), sql("v"))},
-                {"stored", stored},
-                {"calendar", calendar},
-                {"from", versions.valid_from.name},
-                {"to", versions.valid_to.name}});
-}
-
 // A deletion wherever a key of one copy is not in the next. `earlier` adds the keys that stood before the first.
 Sql with_absences(const Dialect& dialect, const Versions& versions, const Sql& present, const Sql& calendar,
                   const Sql& earlier) {
@@ -92,8 +80,7 @@ void rewrite_from(NodePlanner& planner, const History& history, const Sql& recen
     const Sql present =
         steps
             .stage("present",
-                   union_all({select_entries(versions, read), stored_copies(versions, stored, calendar, since, false),
-                              history.has_deletion_rows ? dropped_lone_deletions(versions, stored, calendar) : Sql()}))
+                   union_all({select_entries(versions, read), stored_copies(versions, stored, calendar, since, false)}))
             .table;
     const Sql earlier =
         sql("SELECT {key}, {since} FROM {stored} AS v WHERE {from} < {since} AND ({to} IS NULL OR {to} >= {since})",
@@ -111,21 +98,9 @@ Staged suspects_from(NodePlanner& planner, const History& history, const Sql& re
     const Versions& versions = history.versions;
     const Comparison comparison{versions.key, versions.key + Columns{time_column()}, versions.values};
     const Sql expected = subquery(stored_copies(versions, versions.table, calendar, since, true));
-    Sql deletions;
-    if (history.has_deletion_rows) {
-        deletions =
-            sql("SELECT {key} FROM {recent} AS r WHERE _tm_deleted\nUNION ALL\nSELECT {key} FROM {table} WHERE {from} "
-                "= {to} AND {from} >= {since}",
-                {{"key", listed(versions.key)},
-                 {"recent", recent},
-                 {"since", since},
-                 {"table", versions.table},
-                 {"from", versions.valid_from.name},
-                 {"to", versions.valid_to.name}});
-    }
     return stage_suspects(planner, history.contest(),
                           union_all({mismatched_keys(planner.dialect, comparison, recent, expected),
-                                     recarried_keys(planner.dialect, versions, recent), deletions}));
+                                     recarried_keys(planner.dialect, versions, recent)}));
 }
 
 }  // namespace
