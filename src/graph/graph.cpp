@@ -15,6 +15,10 @@
 namespace tidemark {
 namespace {
 
+std::vector<std::string> name_of(const MappedTable& table) {
+    return table.extracted_as.empty() ? name_parts(table.table.text) : std::vector{table.extracted_as};
+}
+
 std::vector<std::size_t> through_views(const Graph& graph, std::vector<std::size_t> pending,
                                        std::vector<std::size_t> Node::*edges) {
     std::set<std::size_t> reached;
@@ -161,7 +165,7 @@ private:
 
     void link(Node& node, const EntityNode& content) {
         for (const MappedTable& table : content.entity->tables) {
-            read(node, table.extracted_as.empty() ? name_parts(table.table.text) : std::vector{table.extracted_as});
+            read(node, name_of(table));
         }
     }
 
@@ -202,6 +206,10 @@ const Provided* Graph::find(const std::vector<std::string>& name) const {
     }
     const auto declared = declared_tables.find(name);
     return declared == declared_tables.end() ? nullptr : &objects.at(declared->second);
+}
+
+const Provided* Graph::find(const MappedTable& table) const {
+    return find(name_of(table));
 }
 
 std::vector<std::size_t> Graph::behind(const std::vector<std::size_t>& inputs) const {

@@ -67,6 +67,7 @@ struct Graph {
 
     // The object that a name of one or more parts stands for, unless it is outside the project.
     [[nodiscard]] const Provided* find(const std::vector<std::string>& name) const;
+    [[nodiscard]] const Provided* find(const MappedTable& table) const;
     // The nodes that store what they read of this one, directly or through views.
     [[nodiscard]] std::vector<const Node*> readers_of(const Node& node) const;
     // These nodes and, for each that is only a view, the ones whose rows it shows.

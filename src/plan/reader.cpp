@@ -89,7 +89,7 @@ void read_raw_window(NodePlanner& planner, const Read& read, const Mark& mark, c
     StepBuilder::Measurement window(planner.steps);
     const Fact redefined = window.add("redefined", Type::boolean(), mark.is_redefined());
     const Fact start = window.add("batch_start", Type::text(), dialect.rfc3339(from));
-    const Fact end = window.add("batch_end", Type::text(), dialect.rfc3339(batch_end(planner)));
+    const Fact end = window.add("batch_end", Type::text(), dialect.rfc3339(batch_end(planner, read.clocks.safe_clock)));
     window.take(mark.from());
 
     const Sql condition = bracketed(with_quoted_placeholders(read.reading.batch_expression->text));
@@ -156,8 +156,17 @@ Sql batch_start(const NodePlanner& planner, const Sql& mark) {
     return requested_time(planner.dialect, planner.planning.request.batch_start).value_or(stored);
 }
 
-Sql batch_end(const NodePlanner& planner) {
-    return requested_time(planner.dialect, planner.planning.request.batch_end).value_or(occasion::safe_clock);
+Sql batch_end(const NodePlanner& planner, const Sql& safe_clock) {
+    return requested_time(planner.dialect, planner.planning.request.batch_end).value_or(safe_clock);
+}
+
+Sql safe_clock_of(const NodePlanner& planner, const Provided* table) {
+    const Node* node = table == nullptr ? nullptr : &planner.planning.graph.nodes[table->node];
+    if (node == nullptr || !std::holds_alternative<ExtractedNode>(node->content)) return occasion::safe_clock;
+    return sql("coalesce((SELECT max(safe_clock) FROM {marks} WHERE node = {node}), {own})",
+               {{"marks", planner.ledger.marks},
+                {"node", Sql::literal(node_id(*node, planner.planning.project))},
+                {"own", occasion::safe_clock}});
 }
 
 }  // namespace tidemark

@@ -63,6 +63,9 @@ WindowEnds requested_ends(const NodePlanner& planner, const Read& read);
 
 // The safe clock of the last complete run, as the ledger's row `mark` has it, or an end of the command line's window.
 Sql batch_start(const NodePlanner& planner, const Sql& mark);
-Sql batch_end(const NodePlanner& planner);
+Sql batch_end(const NodePlanner& planner, const Sql& safe_clock);
+
+// The time up to which a table has all its rows: for an extracted one, its source's safe clock at its last load.
+Sql safe_clock_of(const NodePlanner& planner, const Provided* table);
 
 }  // namespace tidemark

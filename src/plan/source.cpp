@@ -69,7 +69,10 @@ ResolvedTable resolve_table(NodePlanner& planner, const std::vector<std::string>
     const TableName own = published_name(planner.planning, object->name.table.name);
     const Columns* planned = planner.planning.catalog.planned_columns(own);
     if (!is_function) planner.plan.pinned.emplace_back(own);
-    return {own, object->node, planned == nullptr ? std::nullopt : std::optional(stand_in(planner.dialect, *planned))};
+    return {own, object->node,
+            planned == nullptr
+                ? std::nullopt
+                : std::optional(sql("(SELECT {columns})", {{"columns", nulls(planner.dialect, *planned)}}))};
 }
 
 std::optional<Source> bind_table(NodePlanner& planner, const Located& name, const std::string& extracted_as) {

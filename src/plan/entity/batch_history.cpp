@@ -44,7 +44,8 @@ void plan_batch_history(NodePlanner& planner, const Entity& entity) {
         for (const std::string& name : loaded_from(entity, table)) {
             rows.push_back(row_of({Sql::literal(source), Sql::literal(name_parts(table.table.text).back()),
                                    Sql::literal(name), stable_number(join({planner.id, table.table.text}, " ")),
-                                   stable_number(join({planner.id, source, name}, " "))}));
+                                   stable_number(join({planner.id, source, name}, " ")),
+                                   batch_end(planner, safe_clock_of(planner, planner.planning.graph.find(table)))}));
         }
     }
     if (rows.empty()) return;
@@ -54,16 +55,16 @@ void plan_batch_history(NodePlanner& planner, const Entity& entity) {
     steps.execute(end_running(planner, "F"));
     steps.execute(sql(R"(
         INSERT INTO {history}
-        SELECT {node}, p.source_table, p.attribute, {start}, {end}, 'R', {clock}, p.master_key, p.proc_key,
+        SELECT {node}, p.source_table, p.attribute, {start}, p.end_tmstp, 'R', {clock}, p.master_key, p.proc_key,
                p.proc_key + CAST(extract(epoch FROM {clock}) * 1000000 AS BIGINT)
         FROM (VALUES
             {rows}
-        ) AS p (source, source_table, attribute, master_key, proc_key)
+        ) AS p (source, source_table, attribute, master_key, proc_key, end_tmstp)
         LEFT JOIN {marks} AS m ON m.node = {node} AND m.source = p.source)",
                       {{"history", planner.ledger.batch_history},
                        {"node", Sql::literal(planner.id)},
                        {"start", batch_start(planner, sql("m"))},
-                       {"end", batch_end(planner)},
+
                        {"clock", occasion::clock},
                        {"rows", Sql::join(rows, ",\n")},
                        {"marks", planner.ledger.marks}}));

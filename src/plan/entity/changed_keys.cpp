@@ -51,8 +51,7 @@ std::optional<Narrowed> by_computed_key(NodePlanner& planner, const MappedTable&
 
 std::optional<Narrowed> changed_rows(NodePlanner& planner, const MappedTable& table, const Source& source) {
     const Dialect& dialect = planner.dialect;
-    const Provided& object = *planner.planning.graph.find(table.extracted_as.empty() ? name_parts(table.table.text)
-                                                                                     : std::vector{table.extracted_as});
+    const Provided& object = *planner.planning.graph.find(table);
     if (table.reading.snapshot_by) {
         const auto is_full = [](const MappedField& field) { return field.ingestion == Ingestion::Full; };
         const Column* copy = plain_column(source, *table.reading.snapshot_by);

@@ -119,6 +119,7 @@ std::optional<std::vector<Columns>> plan_table_load(NodePlanner& planner, const 
     if (table.where) read.filter = bracketed(table.where->text);
     read.needed = mentioned_columns(*source, expressions);
     read.identity = identity_of(planner.dialect, table, rows);
+    read.clocks.safe_clock = safe_clock_of(planner, planner.planning.graph.find(table));
     read.is_tracked = unknown_changes(planner, table, *source, expressions).empty();
     const auto is_window = [](const Located* expression) { return uses_window_function(expression->text); };
     if (std::none_of(expressions.begin(), expressions.end(), is_window))

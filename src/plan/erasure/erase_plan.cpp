@@ -70,7 +70,7 @@ private:
 
     void note_outside_tables(const Entity& entity) {
         for (const MappedTable& table : entity.tables) {
-            if (!table.extracted_as.empty() || planning_.graph.find(name_parts(table.table.text)) != nullptr) continue;
+            if (planning_.graph.find(table) != nullptr) continue;
             plan_.untraced.push_back(fmt::format("{}: Tidemark does not write this table", table.table.text));
         }
     }

@@ -73,17 +73,13 @@ private:
         return KeyHolder{node, key_text_of(planning_.dialect, parts).text()};
     }
 
-    [[nodiscard]] const Provided* object_of(const MappedTable& table) const {
-        return graph_.find(table.extracted_as.empty() ? name_parts(table.table.text) : Names{table.extracted_as});
-    }
-
     // For each part of the mapped table's key, the stored columns that it is. Empty if a part is no plain column.
     [[nodiscard]] std::vector<Origins> origins_of(const MappedTable& table) const {
         std::vector<Origins> origins;
         for (const Located& part : table.key) {
             const Names name = name_parts(part.text);
             if (name.size() != 1) return {};
-            origins.push_back(trace_column(planning_, *object_of(table), {name.front()}, Tracing::Values).origins);
+            origins.push_back(trace_column(planning_, *graph_.find(table), {name.front()}, Tracing::Values).origins);
         }
         return origins;
     }
@@ -137,7 +133,7 @@ private:
     }
 
     void add_mapped_source(const MappedTable& table) {
-        const Provided* object = object_of(table);
+        const Provided* object = graph_.find(table);
         if (object == nullptr) return;
         const std::vector<Origins> parts = origins_of(table);
         const Node& input = graph_.nodes[object->node];
@@ -153,7 +149,8 @@ private:
     [[nodiscard]] std::optional<Names> key_in(std::size_t reader, std::size_t source, const Names& key) const {
         if (const Entity* entity = entity_at(reader)) {
             for (const MappedTable& table : entity->tables) {
-                if (object_of(table) != nullptr && whole_keys(origins_of(table))[source] == key) return key_of(reader);
+                if (graph_.find(table) != nullptr && whole_keys(origins_of(table))[source] == key)
+                    return key_of(reader);
             }
             return {};
         }

@@ -78,30 +78,44 @@ private:
         planner_.plan.reasons.push_back(mark.reason());
         const ReadPosition position = mark.measure();
         const TableName& state = mirror_.state().name;
-        const Fact read = steps_.new_fact();
+        const Fact cursors = steps_.new_fact();
+        const Fact source_rows = steps_.new_fact();
+        const Sql cursor = planner_.dialect.cast(feed_.cursor->name, feed_.cursor->type);
         const auto by_window = [&] {
             Extract window = request(Extract::What::Rows);
             window.from = position.start;
             const Staged rows = fetch("window", window);
-            steps_.define(read, rows.table);
+            steps_.define(cursors, sql("(SELECT {cursor} AS _tm_cursor FROM {rows} AS r)",
+                                       {{"cursor", cursor}, {"rows", rows.table}}));
             steps_.branch(rows.rows, [&] { mirror_.merge_some(rows.table); });
-            steps_.branch(position.reconciling, [&] { reconcile(); });
+            steps_.branch(position.reconciling, [&] {
+                reconcile();
+                steps_.define(source_rows,
+                              steps_.count("source_rows", sql("count(*)"), sql("FROM {table}", {{"table", state}})));
+            });
         };
-        steps_.define(read, state);
+        // After a whole read the table has every row, and one scan of it tells both.
+        const auto sum_up = [&] {
+            StepBuilder::Measurement totals(steps_);
+            const Fact rows = totals.count("source_rows", sql("count(*)"));
+            const Fact greatest =
+                totals.add("greatest_cursor", feed_.cursor->type, sql("max({cursor})", {{"cursor", cursor}}));
+            totals.take(sql("FROM {table}", {{"table", state}}));
+            steps_.define(source_rows, rows);
+            steps_.define(cursors, sql("(SELECT {greatest} AS _tm_cursor)", {{"greatest", greatest}}));
+        };
+        const auto compare_whole = [&] {
+            mirror_.compare_whole(feed_.all_rows(planner_));
+            sum_up();
+        };
+        const auto load_first = [&] {
+            mirror_.load_first();
+            sum_up();
+        };
         steps_.branch(
-            measure_stored(planner_, state),
-            [&] { steps_.branch(position.start, by_window, [&] { mirror_.compare_whole(feed_.all_rows(planner_)); }); },
-            [&] { mirror_.load_first(); });
-
-        const Fact source_rows = steps_.new_fact();
-        steps_.branch(position.reconciling, [&] {
-            steps_.define(source_rows,
-                          steps_.count("source_rows", sql("count(*)"), sql("FROM {table}", {{"table", state}})));
-        });
-        const Sql cursor = planner_.dialect.cast(feed_.cursor->name, feed_.cursor->type);
-        mark.advance(position,
-                     sql("(SELECT {cursor} AS _tm_cursor FROM {read} AS r)", {{"cursor", cursor}, {"read", read}}),
-                     source_rows);
+            measure_stored(planner_, state), [&] { steps_.branch(position.start, by_window, compare_whole); },
+            load_first);
+        mark.advance(position, cursors, source_rows);
     }
 
     // The source and the warehouse must make the same number of a key and of a cursor.
@@ -198,6 +212,12 @@ void land_database_table(NodePlanner& planner, const ExtractedTable& table, cons
     } else {
         planner.plan.reasons.push_back(fmt::format("reads all of {}", feed.subject));
         land_whole(planner, feed);
+        const Source source{.subject = feed.subject, .columns = feed.columns};
+        const Read read{.source = source,
+                        .reading = table.reading,
+                        .mark_name = "source",
+                        .clocks = clocks_of(planner.dialect, planner.planning.outside.clocks(table))};
+        Mark(planner, read).update({});
     }
 }
 

@@ -101,10 +101,7 @@ void Mirror::load_first() {
             settle_first(rows);
         };
         if (feed_.key_origin == Feed::KeyOrigin::Source) {
-            steps.branch(
-                steps.count("null_keys", sql("count(*)"),
-                            sql("FROM {table} WHERE {null}", {{"table", state_.name}, {"null", any_null(state_.key)}})),
-                start_again, keep);
+            keep();
         } else {
             steps.branch(count_contested(planner_, state_.name, state_.key, state_.key), start_again, keep);
         }

@@ -44,6 +44,21 @@ Target land_keyless(NodePlanner& planner, const Feed& feed, const std::optional<
     return target;
 }
 
+// A mirror whose columns change is made again before its rows are compared, so its loss is counted from what it held.
+void guard_remade_table(NodePlanner& planner, const Feed& feed, const Target& target) {
+    if (!is_known_empty(planner, target.name) || !planner.deployment.has_table(target.name)) return;
+    const Columns stored = stored_columns(target.name, planner.planning.catalog);
+    const Columns shown = !feed.key.empty() && without(feed.key, stored).empty() ? feed.key : Columns{stored.front()};
+    Staged before;
+    planner.deployment.prepare(planner.steps.collect([&] {
+        before = planner.steps.stage(
+            "before", sql("SELECT {shown} FROM {table}", {{"shown", listed(shown)}, {"table", target.name}}));
+    }));
+    const Fact lost = planner.steps.count("lost", sql("greatest({before} - count(*), 0)", {{"before", before.rows}}),
+                                          sql("FROM {table}", {{"table", target.name}}));
+    refuse_wipe(planner, guard_of(feed, target.name), shown, before.table, lost, before.table);
+}
+
 void drop_old_periods(NodePlanner& planner, const Target& target, int kept) {
     const Fact oldest = planner.steps.measure("oldest_kept", Type::timestamp(), sql("min(_partition_time)"),
                                               sql(R"(
@@ -82,6 +97,7 @@ void land_whole(NodePlanner& planner, const Feed& feed, const std::optional<Sql>
     const Target target = feed.table->landing == Landing::Snapshots ? land_snapshot(planner, feed)
                           : feed.key.empty()                        ? land_keyless(planner, feed, additions)
                                                                     : land_keyed(planner, feed);
+    if (feed.table->landing == Landing::Mirror) guard_remade_table(planner, feed, target);
     run_tests(planner, {target.name, target.shape.all, target.key});
 }
 

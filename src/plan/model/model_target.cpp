@@ -118,6 +118,9 @@ Read ModelInput::read(NodePlanner& planner, const Binder& binder, const Columns&
     read.identity = comparables(planner.dialect, identity);
     read.is_costly = is_costly;
     read.is_tracked = is_tracked;
+    const auto& tables = std::get<ModelNode>(planner.node.content).query.tables;
+    if (tables.size() == 1)
+        read.clocks.safe_clock = safe_clock_of(planner, planner.planning.graph.find(tables.front().name));
     read.narrow = [this, &planner,
                    candidates = identity.empty() ? cursor_column() : identity]() -> std::optional<Narrowed> {
         if (reading.snapshot_by) return changed_copies(planner, *this);
