@@ -133,17 +133,3 @@ def test_no_password_is_printed_or_stored(duckdb_project, source):
     assert [str(result) for result in results if password in result.output] == []
     files = [path for path in duckdb_project.folder.rglob("*") if path.is_file()]
     assert [path for path in files if password.encode() in path.read_bytes()] == []
-
-
-def test_a_raw_window_on_an_extracted_table_waits_for_its_source(project, postgres_source):
-    postgres_source.execute("CREATE TABLE items (id INT PRIMARY KEY, v TEXT, t TIMESTAMPTZ DEFAULT now())")
-    play(project, """
-        entity  item v STRING
-        map     item public.items INCREMENTAL {connection: app, time: t}
-                cursor: "t >= '${BATCH_START}' AND t < '${BATCH_END}'"
-    """)
-    late = postgres_source.transaction("INSERT INTO items VALUES (1, 'late')")
-    project.run()
-    late.commit()
-    project.run()
-    assert project.sql("SELECT v FROM dw.view_item") == [("late",)]

@@ -66,3 +66,17 @@ def test_a_late_commit_arrives_though_the_loading_role_cannot_see_other_sessions
     slow_writer.commit()
     postgres_project.run()
     assert loaded(postgres_project) == ["quick", "slow"]
+
+
+def test_a_raw_window_on_an_extracted_table_waits_for_its_source(project, postgres_source):
+    postgres_source.execute("CREATE TABLE items (id INT PRIMARY KEY, v TEXT, t TIMESTAMPTZ DEFAULT now())")
+    play(project, """
+        entity  item v STRING
+        map     item public.items INCREMENTAL {connection: app, time: t}
+                cursor: "t >= '${BATCH_START}' AND t < '${BATCH_END}'"
+    """)
+    late = postgres_source.transaction("INSERT INTO items VALUES (1, 'late')")
+    project.run()
+    late.commit()
+    project.run()
+    assert project.sql("SELECT v FROM dw.view_item") == [("late",)]
