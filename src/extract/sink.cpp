@@ -62,7 +62,7 @@ Copied Sink::write(RowFeed& feed, const std::vector<Type>& carried, const Destin
     Columns columns;
     std::vector<std::string> conversions;
     for (const Column& wanted : destination.columns) {
-        const Type& type = columns.emplace_back(wanted.name, carried.at(columns.size())).type;
+        const Type& type = columns.emplace_back(Column{wanted.name, carried.at(columns.size())}).type;
         if (!needs_converting(type, wanted.type)) continue;
         conversions.push_back(fmt::format("'{}' to {}", wanted.name.name, dialect_->type_name(wanted.type).text()));
     }
