@@ -7,15 +7,9 @@
 #include "plan/columns.h"
 #include "plan/entity/track_rows.h"
 #include "sql/expression.h"
-#include "sql/tokens.h"
 
 namespace tidemark {
 namespace {
-
-const Column* plain_column(const Source& source, const Located& expression) {
-    const std::vector<std::string> name = name_parts(expression.text);
-    return name.size() == 1 ? find_column(source.columns, name.front()) : nullptr;
-}
 
 std::optional<PartitionSet> touched_values(NodePlanner& planner, const Provided& object, const Source& source,
                                            const Column& column) {
@@ -54,14 +48,16 @@ std::optional<Narrowed> changed_rows(NodePlanner& planner, const MappedTable& ta
     const Provided& object = *planner.planning.graph.find(table);
     if (table.reading.snapshot_by) {
         const auto is_full = [](const MappedField& field) { return field.ingestion == Ingestion::Full; };
-        const Column* copy = plain_column(source, *table.reading.snapshot_by);
+        const Columns named = column_named(source.columns, table.reading.snapshot_by);
+        const Column* copy = named.empty() ? nullptr : &named.front();
         if (copy == nullptr || !copy->type.is_time() || !std::all_of(table.fields.begin(), table.fields.end(), is_full))
             return {};
         const auto copies = touched_values(planner, object, source, *copy);
         return copies ? std::optional(Narrowed{where(source.relation, copies->from_first_on(copy->name))})
                       : std::nullopt;
     }
-    const Column* key = table.key.size() == 1 ? plain_column(source, table.key.front()) : nullptr;
+    const Columns named = column_named(source.columns, table.key.front());
+    const Column* key = table.key.size() == 1 && !named.empty() ? &named.front() : nullptr;
     if (key == nullptr || key->type.kind == Type::Kind::Decimal || key->type.kind == Type::Kind::Float)
         return by_computed_key(planner, table, source, object);
     const auto keys = touched_values(planner, object, source, *key);
