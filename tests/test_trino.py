@@ -1,13 +1,12 @@
-"""What only an engine without transactions has to show: kills, readers, statements and files."""
+"""What only an engine without transactions has to show: kills, readers and files."""
 
 import re
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from harness import built
-from harness.gateway import Fault, gateway
+from harness.gateway import Fault, watching
 from harness.player import play
 
 ITEMS = """
@@ -24,27 +23,6 @@ DAYS = ITEMS + """
 """
 WRITE = re.compile(r'(?:MERGE INTO|INSERT INTO|DELETE FROM|UPDATE|CREATE (?:OR REPLACE )?(?:TABLE|VIEW))'
                    r'(?: IF NOT EXISTS)? "(?!_tm_scratch)\w+"\."(?!lease)(\w+)"')
-
-
-@contextmanager
-def watching(project, before_statement):
-    """Calls `before_statement` with the text of each that the program sends. It may give a Fault."""
-    def fault_for(method, body):
-        return before_statement(body.decode()) if method == "POST" else None
-
-    with gateway(project.server.port, fault_for) as port:
-        project.configure(port=port)
-        try:
-            yield
-        finally:
-            project.configure(port=project.server.port)
-
-
-def statements_of_run(project):
-    sent = []
-    with watching(project, sent.append):
-        project.run()
-    return sent
 
 
 def killed_before_write(project, number):
@@ -155,35 +133,6 @@ def test_a_small_load_reads_and_rewrites_only_its_own_partition(trino_project):
     added = {path for path, in trino_project.sql(files)} - before
     assert len(added) == 1 and "t_day=2024-01-03" in added.pop()
     assert trino_project.sql("SELECT id, v FROM dw.daily WHERE id > 2 ORDER BY 1") == [("3", "a"), ("4", "b")]
-
-
-def test_statements_are_few_with_changes_and_constant_without(trino_project):
-    def add(name):
-        play(trino_project, f"""
-            sql     CREATE TABLE stage.{name} AS SELECT * FROM stage.items
-            entity  {name} v STRING
-            map     {name} stage.{name} FULL {{key: id + 0}}
-            model   {name}_count {{materialization: table}}
-                    SELECT count(*) AS n FROM stage.items
-        """)
-
-    def change(*names):
-        for name in names:
-            trino_project.sql(f"UPDATE stage.{name} SET v = v || 'x' WHERE id = 1")
-        return statements_of_run(trino_project)
-
-    play(trino_project, ITEMS)
-    add("first")
-    trino_project.run()
-    idle = statements_of_run(trino_project)
-    add("second")
-    add("third")
-    trino_project.run()
-    assert len(statements_of_run(trino_project)) == len(idle) <= 12, idle
-    one, three = change("first"), change("first", "second", "third")
-    assert 0 < len(three) - len(one) <= 2 * 6, three
-    assert trino_project.sql("SELECT v FROM dw.view_third WHERE third_key = '1'") == [("ax",)]
-    assert trino_project.sql("SELECT count(*) FROM tidemark.batch_history WHERE row_st = 'C'") == [("14",)]
 
 
 def test_tidy_leaves_one_file_and_erase_no_snapshot_with_the_key(trino_project):

@@ -75,6 +75,7 @@ struct MarkRecord {
     std::string definition;
     std::optional<std::string> mark;
     std::optional<Timestamp> reconciled_at{};
+    std::vector<std::optional<std::string>> row{};  // All of its columns, as text.
 };
 
 struct NodeState {

@@ -1,5 +1,7 @@
 #include "plan/load_plan.h"
 
+#include <utility>
+
 #include "base/errors.h"
 #include "base/text.h"
 #include "plan/changes/situation.h"
@@ -14,27 +16,43 @@
 namespace tidemark {
 namespace {
 
+// The new values of `version` and `changes_since` in the node's row.
+std::pair<Sql, Sql> next_state(NodePlanner& planner) {
+    const NodeState& state = planner.record.state;
+    const bool is_known = planner.may_trust_ledger();
+    const Sql stored = is_known ? Sql::number(state.version) : sql("version");
+    const Sql since =
+        planner.changes.finish(stored, is_known ? Sql::number(state.changes_since) : sql("changes_since"));
+    const Sql version = sql("{stored} + CASE WHEN {changed} THEN 1 ELSE 0 END",
+                            {{"stored", stored}, {"changed", planner.changes.any_change()}});
+    if (is_known) {
+        StepBuilder::Measurement next(planner.steps);
+        planner.plan.state = {next.add("version", Type::integer(), version),
+                              next.add("changes_since", Type::integer(), since)};
+        next.derive();
+    }
+    return {version, since};
+}
+
 // Writing the node's row also makes a second writer that slipped past the lock fail instead of double the rows.
 void record_load(NodePlanner& planner, std::optional<std::int64_t> situation) {
     const LoadRequest& request = planner.planning.request;
     // A script does not know its inputs' versions, and a window of the command line's leaves the rest unread.
     const bool is_complete = !request.is_for_scripts && !request.has_window();
-    const Sql changes_since = planner.changes.finish();
+    const auto [version, changes_since] = next_state(planner);
     InputVersions inputs = planner.inputs.versions();
     if (situation) inputs[situation_entry] = *situation;
     planner.steps.write(
         planner.ledger.nodes,
-        write::Update{
-            {{{"version"},
-              sql("version + CASE WHEN {changed} THEN 1 ELSE 0 END", {{"changed", planner.changes.any_change()}})},
-             {{"changes_since"}, changes_since},
-             {{"definition"}, is_complete ? Sql::literal(planner.definition()) : sql("NULL")},
-             {{"inputs"}, is_complete ? Sql::literal(to_text(inputs)) : sql("NULL")},
-             {{"dated_at"},
-              sql("CASE WHEN {dated} THEN {run_time} ELSE dated_at END",
-                  {{"dated", any_of(planner.run_time_uses)}, {"run_time", occasion::run_time}})},
-             {{"loaded_at"}, occasion::clock}},
-            planner.is_mine()});
+        write::Update{{{{"version"}, version},
+                       {{"changes_since"}, changes_since},
+                       {{"definition"}, is_complete ? Sql::literal(planner.definition()) : sql("NULL")},
+                       {{"inputs"}, is_complete ? Sql::literal(to_text(inputs)) : sql("NULL")},
+                       {{"dated_at"},
+                        sql("CASE WHEN {dated} THEN {run_time} ELSE dated_at END",
+                            {{"dated", any_of(planner.run_time_uses)}, {"run_time", occasion::run_time}})},
+                       {{"loaded_at"}, occasion::clock}},
+                      planner.is_mine()});
 }
 
 void refuse_earlier_run_time(NodePlanner& planner) {
@@ -75,10 +93,9 @@ void finish(NodePlanner& planner, std::optional<std::int64_t> situation) {
     planner.deployment.finish(planner.steps, plan);
 }
 
-}  // namespace
-
-LoadPlan plan_load(const Node& node, const Planning& planning, bool discard_history) {
-    NodePlanner planner(node, planning, discard_history);
+void plan_node(NodePlanner& planner) {
+    const Node& node = planner.node;
+    const Planning& planning = planner.planning;
     try {
         if (awaits_rename(node, planning.project, planning.ledger)) {
             if (planning.request.is_for_scripts)
@@ -96,7 +113,19 @@ LoadPlan plan_load(const Node& node, const Planning& planning, bool discard_hist
     } catch (const Refusal& refusal) {
         planner.plan.problems.error(node.span, refusal.what(), refusal.fix());
     }
-    return std::move(planner.plan);
+}
+
+}  // namespace
+
+LoadPlan plan_load(const Node& node, const Planning& planning, bool discard_history) {
+    NodePlanner planner(node, planning, discard_history);
+    plan_node(planner);
+    // A table that was declared late may have to change, which voids the marks that earlier steps relied on.
+    if (!planner.relies_on_marks || !planner.deployment.has_changes()) return std::move(planner.plan);
+    NodePlanner wary(node, planning, discard_history);
+    wary.will_deploy = true;
+    plan_node(wary);
+    return std::move(wary.plan);
 }
 
 std::string node_id(const Node& node, const Project& project) {

@@ -65,6 +65,11 @@ struct PublishedObject {
     Columns columns;
 };
 
+struct StateFacts {
+    Fact version;
+    Fact changes_since;
+};
+
 // A load is `announce`, then one transaction of `deploy`, `load` and `index`, or `concede` if that failed.
 struct LoadPlan {
     // With an error here, only `announce` and `concede` are whole.
@@ -90,6 +95,10 @@ struct LoadPlan {
     // What a draft needs, on an engine without transactions.
     PlannedTables tables;
     std::string scratch_prefix;
+    // A change log whose new rows come from scratch tables alone, so that writing it can wait.
+    std::optional<TableName> log_of_keys;
+    // The node's state once loaded, where that can be told without a statement of its own.
+    std::optional<StateFacts> state;
 };
 
 // `discard_history` starts the node from nothing.

@@ -62,6 +62,11 @@ void NodePlanner::skip(std::string reason) {
     plan.reasons = {std::move(reason)};
 }
 
+bool NodePlanner::may_trust_ledger() const {
+    return dialect.traits().has_slow_statements && !planning.request.is_for_scripts && record.registered &&
+           !will_deploy && !deployment.has_changes();
+}
+
 Sql NodePlanner::is_mine() const {
     return sql("node = {id}", {{"id", Sql::literal(id)}});
 }

@@ -33,6 +33,9 @@ struct NodePlanner {
     bool may_use_run_time = false;
     Sql is_unerased = boolean(true);  // A condition on the rows that a model or a table reads.
 
+    bool relies_on_marks = false;  // Whether a step has one as a literal.
+    bool will_deploy = false;      // An earlier try at this plan found so.
+
     // Leaves the node and all its objects as they are.
     void skip(std::string reason);
 
@@ -47,6 +50,8 @@ struct NodePlanner {
     [[nodiscard]] Asking asking_if_stored() const {
         return record.definition.empty() || deployment.has_changes() ? Asking::Pays : Asking::Wastes;
     }
+    // Whether statements are slow, and the node's rows in the ledger will be as the command read them.
+    [[nodiscard]] bool may_trust_ledger() const;
     // The ledger's rows of this node.
     [[nodiscard]] Sql is_mine() const;
 };

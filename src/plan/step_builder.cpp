@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "plan/columns.h"
 
 namespace tidemark {
 
@@ -20,7 +21,7 @@ Identifier StepBuilder::scratch_name(std::string_view name, Fact fact) const {
 
 Fact StepBuilder::Measurement::add(std::string_view name, const Type& type, const Sql& expression) {
     const Column column{{std::string(name)}, type};
-    expressions_.push_back(sql("{expression} AS {name}", {{"expression", expression}, {"name", column.name}}));
+    expressions_.push_back(expression);
     readings_.push_back({builder_->new_fact(), column});
     return readings_.back().fact;
 }
@@ -31,9 +32,18 @@ Fact StepBuilder::Measurement::count(std::string_view name, const Sql& expressio
     return fact;
 }
 
+void StepBuilder::Measurement::derive() {
+    for (std::size_t at = 0; at < readings_.size(); ++at)
+        readings_[at].formula = builder_->dialect_->cast(expressions_[at], readings_[at].column.type);
+    take();
+}
+
 void StepBuilder::Measurement::take(const Sql& from) {
-    const Sql query =
-        sql("SELECT\n    {columns}\n{from}", {{"columns", Sql::join(expressions_, ",\n")}, {"from", from}});
+    if (readings_.empty()) return;
+    std::vector<Sql> items;
+    for (const Measure::Reading& reading : readings_)
+        items.push_back(aliased(expressions_[items.size()], reading.column.name));
+    const Sql query = sql("SELECT\n    {columns}\n{from}", {{"columns", Sql::join(items, ",\n")}, {"from", from}});
     builder_->steps_.push_back(
         {Measure{builder_->scratch_name("facts", readings_.front().fact), query, std::move(readings_)}});
 }
@@ -59,15 +69,15 @@ Staged StepBuilder::stage(std::string_view name, const Sql& query, std::optional
     return staged;
 }
 
-Sql StepBuilder::stage_light(std::string_view name, const Sql& query) {
+Sql StepBuilder::stage_light(std::string_view name, const Sql& query, bool is_light) {
     const Fact table = stage(name, query).table;
-    std::get<Stage>(steps_.back().action).is_light = true;
+    std::get<Stage>(steps_.back().action).is_light = is_light;
     return table;
 }
 
 Sql StepBuilder::steady(const Sql& rows) {
     if (dialect_->traits().has_transactions) return rows;
-    return stage("rows", sql("SELECT * FROM {rows} AS r", {{"rows", rows}})).table;
+    return stage("rows", select_all(rows)).table;
 }
 
 Fact StepBuilder::extract(Extract extract) {
@@ -142,6 +152,10 @@ Steps StepBuilder::collect(const Body& body) {
 
 Sql subquery(const Sql& query) {
     return sql("(\n    {query}\n)", {{"query", query}});
+}
+
+Sql select_all(const Sql& relation) {
+    return sql("SELECT * FROM {rows} AS r", {{"rows", relation}});
 }
 
 Sql any(Fact count) {

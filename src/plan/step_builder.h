@@ -30,8 +30,10 @@ public:
         explicit Measurement(StepBuilder& builder) : builder_(&builder) {}
         Fact add(std::string_view name, const Type& type, const Sql& expression);
         Fact count(std::string_view name, const Sql& expression);
-        // Appends the step. `from` is a FROM clause that gives one row, or is empty.
+        // Appends the step, if it has a column. `from` is a FROM clause that gives one row, or is empty.
         void take(const Sql& from = {});
+        // The same for expressions of literals and facts alone, which need no statement of their own.
+        void derive();
 
     private:
         StepBuilder* builder_;
@@ -49,7 +51,7 @@ public:
     Fact write(const TableName& table, Change change);
     Staged stage(std::string_view name, const Sql& query, std::optional<Fact> worthwhile = {},
                  std::vector<Splice> splices = {});
-    Sql stage_light(std::string_view name, const Sql& query);
+    Sql stage_light(std::string_view name, const Sql& query, bool is_light = true);
     // The same rows at every reading, which without a transaction takes a copy.
     Sql steady(const Sql& rows);
     Fact extract(Extract extract);
@@ -89,6 +91,8 @@ private:
 
 // A query as something that can follow FROM or JOIN, as a staged table can.
 Sql subquery(const Sql& query);
+// The other way round.
+Sql select_all(const Sql& relation);
 
 // Whether a count is above 0. One that was never set is not.
 Sql any(Fact count);

@@ -118,6 +118,7 @@ struct Measure {
         Fact fact;
         Column column;
         bool is_count = false;  // A count of 0 is not set, but a cursor of 0 is a value like any other.
+        Sql formula{};          // Of literals and facts alone, if it is one. It serves SQL as well as the value would.
     };
     Identifier name;
     Sql query;

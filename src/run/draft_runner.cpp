@@ -1,40 +1,16 @@
 #include "run/draft_runner.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/cancellation.h"
 #include "plan/columns.h"
 #include "plan/step_builder.h"
+#include "run/questions.h"
 
 namespace tidemark {
 namespace {
-
-// A query of at most one row, whose columns are facts or the offenders of a refusal.
-struct Question {
-    Sql query;
-    std::vector<Measure::Reading> readings{};
-    std::optional<Refuse> refusal{};
-
-    [[nodiscard]] bool answers(Fact fact) const {
-        return std::any_of(readings.begin(), readings.end(),
-                           [&](const Measure::Reading& reading) { return reading.fact.slot == fact.slot; });
-    }
-};
-
-Sql together(const std::vector<Question>& questions) {
-    if (questions.size() == 1) return questions.front().query;
-    std::vector<Sql> items;
-    std::vector<Sql> joins;
-    for (const Question& question : questions) {
-        const Identifier alias{"q" + std::to_string(joins.size() + 1)};
-        items.push_back(sql("{alias}.*", {{"alias", alias}}));
-        joins.push_back(
-            sql("LEFT JOIN {query} AS {alias} ON TRUE", {{"query", subquery(question.query)}, {"alias", alias}}));
-    }
-    return sql("SELECT {items}\nFROM (SELECT 1 AS one) AS once\n{joins}",
-               {{"items", commas(items)}, {"joins", Sql::join(joins, "\n")}});
-}
 
 // The one insert that fills a new table, whose statement will count its rows at no cost.
 const Write* sole_filling(const TableDraft& table) {
@@ -50,8 +26,10 @@ public:
     DraftRunner(const Workbench& bench, const LoadPlan& plan)
         : StepRunner(bench),
           shared_(*bench.drafting),
-          draft_(bench.dialect, plan.tables, bench.ledger, plan.scratch_prefix) {
+          draft_(bench.dialect, plan.tables, bench.ledger, plan.scratch_prefix),
+          waiting_log_(plan.changes_objects ? std::nullopt : plan.log_of_keys) {
         shared_.ledger.lend(draft_, bench.node);
+        shared_.logs.lend(draft_, bench.inputs);
         facts().set(occasion::others_nodes, shared_.ledger.rows_of(bench.ledger.nodes, bench.inputs));
         facts().set(occasion::others_marks, shared_.ledger.rows_of(bench.ledger.marks, bench.inputs));
     }
@@ -65,12 +43,14 @@ public:
             forget_question_of(filling->rows);
             counted_.erase(filling->rows.slot);
         }
-        ask();
+        if (!std::all_of(questions_.begin(), questions_.end(), std::mem_fn(&Question::is_formula))) ask();
         throw_if_cancelled();
         if (!keeps) return;
         draft_.drop_writes_if(
             [&](const Write& write) { return counted_.contains(write.rows.slot) && !value_of(write.rows); });
+        const std::optional<TableDraft> log = waiting_log_ ? draft_.take_out(*waiting_log_) : std::nullopt;
         write_tables();
+        if (log) shared_.logs.hold(bench().node, *log, facts());
         shared_.ledger.take_back(draft_, facts(), bench().node);
     }
 
@@ -106,7 +86,7 @@ private:
             return;
         }
         ask_for(stage.query);
-        for (const Splice& splice : step.splices) ask_for(splice.text);
+        for (const Splice& splice : step.splices) ask_value_of(splice.text);
         make_scratch_schema();
         StepRunner::take(stage);
     }
@@ -119,9 +99,9 @@ private:
     void take(const Define& step) override { facts().set(step.fact, draft_.seen(step.text)); }
 
     void take(const Measure& step) override {
-        const Sql query = draft_.seen(step.query);
-        ask_for(query);
-        add({query, step.readings});
+        const Question question{draft_.seen(step.query), step.readings};
+        if (!question.is_formula()) ask_for(question.query);
+        add(question);
     }
 
     void take(const Refuse& step) override { add({draft_.seen(offenders_of(step)), {}, step}); }
@@ -134,19 +114,17 @@ private:
             forget_question_of(needed);
             guessed_.insert(needed.slot);
         }
-        if (guessed_.contains(needed.slot) && !step.is_worth_asking) {
-            run(step.general);
-            return;
-        }
-        ask_for(needed);
-        StepRunner::take(step);
+        if (step.is_worth_asking) ask_value_of(needed);
+        guessed_.contains(needed.slot) ? run(step.general) : StepRunner::take(step);
     }
 
-    // Until it is answered, a fact stands for a subquery.
+    // Until it is answered, a fact stands for its formula or else a subquery.
     void add(const Question& question) {
         for (const Measure::Reading& reading : question.readings) {
-            facts().set(reading.fact, sql("(SELECT {column} FROM {query} AS q)",
-                                          {{"column", reading.column.name}, {"query", subquery(question.query)}}));
+            facts().set(reading.fact, question.is_formula() ? reading.formula
+                                                            : sql("(SELECT {column} FROM {query} AS q)",
+                                                                  {{"column", reading.column.name},
+                                                                   {"query", subquery(question.query)}}));
         }
         questions_.push_back(question);
     }
@@ -162,28 +140,36 @@ private:
         });
     }
 
+    void ask_value_of(Fact fact) {
+        if (is_open(facts().origin(fact))) ask();
+    }
+
     // A literal lets the engine skip files, and spares it a query that it would otherwise run again.
     void ask_for(const Sql& text) {
         bool is_needed = false;
-        static_cast<void>(facts().fill(
-            text, [&](Fact fact) { is_needed = is_needed || (is_open(fact) && !guessed_.contains(fact.slot)); }));
+        static_cast<void>(facts().fill(text, [&](Fact fact) {
+            const auto is_worth_it = [&](const Question& question) {
+                return question.answers(fact) && !question.is_formula() && !guessed_.contains(fact.slot);
+            };
+            is_needed = is_needed || std::any_of(questions_.begin(), questions_.end(), is_worth_it);
+        }));
         if (is_needed) ask();
     }
 
     void ask() {
-        // A query may have only so many stages.
-        constexpr std::size_t most_at_once = 16;
         while (!questions_.empty()) {
-            const auto last =
-                questions_.begin() + static_cast<std::ptrdiff_t>(std::min(most_at_once, questions_.size()));
+            const auto last = questions_.begin() + fitting_one_query(questions_);
             const std::vector<Question> some(questions_.begin(), last);
             questions_.erase(questions_.begin(), last);
-            const Rows result = bench().connection.query(facts().fill(together(some)));
+            const Rows result = bench().connection.query(together(some, facts()));
             std::size_t column = 0;
             const auto next = [&] { return result.rows.empty() ? Value() : result.rows.front().at(column++); };
             for (const Question& question : some) {
                 if (question.refusal) refuse_if(*question.refusal, next());
-                for (const Measure::Reading& reading : question.readings) set_reading(reading, next());
+                for (const Measure::Reading& reading : question.readings) {
+                    set_reading(reading, next());
+                    guessed_.erase(reading.fact.slot);
+                }
             }
         }
     }
@@ -221,6 +207,7 @@ private:
 
     Drafting& shared_;
     Draft draft_;
+    std::optional<TableName> waiting_log_;
     std::vector<Question> questions_;
     std::set<int> counted_;  // The facts of writes that are left out if they have no rows.
     std::set<int> guessed_;  // Facts that were not worth asking for, and may stay subqueries.

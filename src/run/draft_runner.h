@@ -5,6 +5,7 @@
 
 #include "plan/load_plan.h"
 #include "run/held_ledger.h"
+#include "run/held_logs.h"
 #include "run/step_runner.h"
 
 namespace tidemark {
@@ -15,6 +16,7 @@ struct Drafting {
         : ledger(dialect, tables, state) {}
 
     HeldLedger ledger;
+    HeldLogs logs;
     std::mutex ledger_writes;  // Two statements that change one table at once would conflict.
     std::mutex scratch_making;
     bool has_scratch_schema = false;

@@ -5,13 +5,6 @@
 #include "plan/step_builder.h"
 
 namespace tidemark {
-namespace {
-
-Sql all_rows(const Sql& relation) {
-    return sql("SELECT * FROM {rows} AS r", {{"rows", relation}});
-}
-
-}  // namespace
 
 HeldLedger::HeldLedger(const Dialect& dialect, const LedgerTables& tables, const LedgerState& state)
     : dialect_(&dialect), tables_(tables) {
@@ -22,9 +15,7 @@ HeldLedger::HeldLedger(const Dialect& dialect, const LedgerTables& tables, const
         for (const Row& row : rows) {
             std::vector<Sql> items;
             for (const Column& column : columns) {
-                const Value& value = row[items.size()];
-                items.push_back(
-                    aliased(dialect.cast(value ? Sql::literal(*value) : sql("NULL"), column.type), column.name));
+                items.push_back(aliased(dialect.typed_literal(row[items.size()], column.type), column.name));
             }
             queries[*row.front()].push_back(sql("SELECT {items}", {{"items", commas(items)}}));
         }
@@ -50,14 +41,23 @@ Sql HeldLedger::rows_of(const TableName& table, const std::vector<std::string>& 
     const std::lock_guard lock(mutex_);
     const ByNode& rows = rows_.at(table);
     const Sql found = union_all(
-        each(nodes, [&](const std::string& node) { return rows.contains(node) ? all_rows(rows.at(node)) : Sql(); }));
+        each(nodes, [&](const std::string& node) { return rows.contains(node) ? select_all(rows.at(node)) : Sql(); }));
     return found.empty() ? stand_in(*dialect_, ledger_columns(table)) : subquery(found);
+}
+
+void HeldLedger::restart_log(const std::string& node) {
+    const std::lock_guard lock(mutex_);
+    Sql& row = rows_.at(tables_.nodes).at(node);
+    TableDraft draft(*dialect_, tables_.nodes, {ledger_columns(tables_.nodes)}, row);
+    draft.add({tables_.nodes, write::Update{{{{"changes_since"}, sql("version")}}, boolean(true)}, {}});
+    row = draft.rows();
+    changed_[tables_.nodes].insert(node);
 }
 
 // The two small tables are written whole, which keeps each of them one file.
 void HeldLedger::write(Connection& connection, const TableName& table, const std::vector<std::string>& nodes) const {
     const Sql rows =
-        union_all(each(nodes, [&](const std::string& node) { return all_rows(rows_.at(table).at(node)); }));
+        union_all(each(nodes, [&](const std::string& node) { return select_all(rows_.at(table).at(node)); }));
     if (table == tables_.batch_history) {
         connection.execute(insert_into(table, ledger_columns(table), rows));
         return;

@@ -25,6 +25,9 @@ public:
     // A relation of those nodes' rows.
     [[nodiscard]] Sql rows_of(const TableName& table, const std::vector<std::string>& nodes) const;
 
+    // Notes that the node's change log has none of its changes so far.
+    void restart_log(const std::string& node);
+
     void write(Connection& connection);
     // So that a long run that is killed leaves little to do again.
     void write_if_due(Connection& connection);

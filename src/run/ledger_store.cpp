@@ -100,7 +100,7 @@ LedgerState read_ledger(Connection& connection, const Dialect& dialect, const Le
         state.nodes[*row[0]].tracks.push_back({{{*row[2]}, {*row[3]}}, *row[4], *row[5], *row[6], *row[7], row[8]});
     std::sort(rows[tables.marks].begin(), rows[tables.marks].end());
     for (const Row& row : rows[tables.marks])
-        state.nodes[*row[0]].marks.push_back({*row[1], row[2].value_or(""), row[5], time_of(row[9])});
+        state.nodes[*row[0]].marks.push_back({*row[1], row[2].value_or(""), row[5], time_of(row[9]), row});
     for (const Row& row : rows[tables.files]) state.nodes[*row[0]].files.push_back({*row[1], *row[2]});
     for (const Row& row : rows[tables.suppressions]) state.nodes[*row[0]].suppressed.insert(*row[1]);
     for (const TableName& table : {tables.nodes, tables.marks}) state.rows[table] = std::move(rows[table]);

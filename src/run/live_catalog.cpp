@@ -4,7 +4,8 @@ namespace tidemark {
 
 Description LiveCatalog::describe(const Sql& query) {
     try {
-        return {connection_->describe(query), {}};
+        const auto known = survey_ == nullptr ? std::nullopt : survey_->describe(*connection_, query);
+        return {known ? *known : connection_->describe(query), {}};
     } catch (const DatabaseError& error) {
         return {{}, BindError{error.what(), error.offset()}};
     }

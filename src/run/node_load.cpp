@@ -45,6 +45,8 @@ private:
         result.rows = done.counts();
         result.notes = done.notes();
         result.keys = done.keys();
+        if (const Value version = plan_.state ? done.value_of(plan_.state->version) : Value())
+            result.state = {std::stoll(*version), std::stoll(done.value_of(plan_.state->changes_since).value())};
         const bool only_objects = work == Work::Deploy || plan_.is_view;
         result.outcome =
             result.rows.total() > 0 || (only_objects && plan_.changes_objects) ? Outcome::Loaded : Outcome::Unchanged;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,8 @@ struct NodeResult {
     std::vector<std::string> keys{};  // Some of those written, if the request lists them.
     bool is_deployed = false;         // Whether this run made or found all its objects.
     bool changes_objects = false;
-    bool is_unknown = false;  // A trial skipped it, though a run would not.
+    bool is_unknown = false;           // A trial skipped it, though a run would not.
+    std::optional<NodeState> state{};  // If the load came to know it.
 
     [[nodiscard]] bool succeeded() const { return outcome == Outcome::Loaded || outcome == Outcome::Unchanged; }
 };

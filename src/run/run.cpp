@@ -9,6 +9,7 @@
 
 #include "base/cancellation.h"
 #include "base/standard_error.h"
+#include "plan/changes/change_log.h"
 #include "run/draft_runner.h"
 #include "run/ledger_store.h"
 #include "run/live_catalog.h"
@@ -67,9 +68,23 @@ private:
         return {settings, opening, selection_, options_.jobs};
     }
 
+    // Those whose changes some dependant has yet to read.
+    [[nodiscard]] std::set<std::string> awaited_nodes() const {
+        const Graph& graph = workspace_.graph;
+        std::set<std::string> awaited;
+        for (const Node& node : graph.nodes) {
+            for (const Node* reader : partial_readers(graph, node)) {
+                if (!results_[static_cast<std::size_t>(reader - graph.nodes.data())].succeeded())
+                    awaited.insert(node_id(node, workspace_.project));
+            }
+        }
+        return awaited;
+    }
+
     void end_drafting(Connection& connection) {
         const Uninterrupted finishing;
         try {
+            drafting_->logs.write(connection, awaited_nodes(), drafting_->ledger);
             drafting_->ledger.write(connection);
         } catch (const Failure& failure) {
             connection.abandon_locks();
@@ -199,7 +214,9 @@ private:
         if (plan.suspends_views) alone.lock();
         NodeResult result = carry_out(plan, work, bench);
         if (!result.succeeded()) has_failed_ = true;
-        for (const PublishedObject& object : plan.published) survey_->forget(object.name);
+        for (const PublishedObject& object : plan.published) {
+            if (plan.changes_objects) survey_->forget(object.name);
+        }
         if (work != Work::Rehearse && result.succeeded()) tell_dependants(node, plan, result, bench);
         return result;
     }
@@ -215,7 +232,8 @@ private:
         } else if ((has_changed || node.is_written_outside()) &&
                    std::any_of(node.dependants.begin(), node.dependants.end(), cares)) {
             const Sql nodes = drafting_ ? drafting_->ledger.rows_of(tables_.nodes, {bench.node}) : tables_.nodes;
-            progress_.loaded(bench.node, read_node_state(bench.connection, nodes, bench.node));
+            progress_.loaded(bench.node,
+                             result.state ? *result.state : read_node_state(bench.connection, nodes, bench.node));
         }
         if (!drafting_) return;
         const std::lock_guard alone(drafting_->ledger_writes);

@@ -70,7 +70,7 @@ Value StepRunner::value_of(Fact fact) const {
 }
 
 void StepRunner::set_value(Fact fact, const Value& value, const Type& type) {
-    facts_.set(fact, bench_.dialect.cast(value ? Sql::literal(*value) : sql("NULL"), type));
+    facts_.set(fact, bench_.dialect.typed_literal(value, type));
     const bool is_false = type.kind == Type::Kind::Boolean && value && value->starts_with('f');
     if (value && !is_false) values_[fact.slot] = *value;
 }

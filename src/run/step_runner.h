@@ -46,6 +46,7 @@ public:
     virtual void give_up();
 
     // These hold once the steps have ended.
+    [[nodiscard]] Value value_of(Fact fact) const;
     [[nodiscard]] RowCounts counts() const;
     [[nodiscard]] std::vector<std::string> notes() const;
     [[nodiscard]] std::vector<std::string> keys() const { return {keys_.begin(), keys_.end()}; }
@@ -65,7 +66,6 @@ protected:
 
     [[nodiscard]] const Workbench& bench() const { return bench_; }
     Facts& facts() { return facts_; }
-    [[nodiscard]] Value value_of(Fact fact) const;
     void set_reading(const Measure::Reading& reading, const Value& value);
     void set_count(Fact fact, std::int64_t count);
     // The query of a refusal's offenders as one text, and the failure if that is not NULL.

@@ -1,10 +1,13 @@
 #include "run/table_survey.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "base/text.h"
 #include "plan/columns.h"
+#include "plan/entity/table_load.h"
+#include "plan/reading/binder.h"
 #include "sql/tokens.h"
 
 namespace tidemark {
@@ -12,6 +15,14 @@ namespace {
 
 std::optional<TableName> in_two_parts(const std::vector<std::string>& name) {
     return name.size() == 2 ? std::optional(TableName{{lower(name[0])}, {lower(name[1])}}) : std::nullopt;
+}
+
+std::vector<std::string> stored_name(const Graph& graph, const MappedTable& table) {
+    const Provided* object = graph.find(table);
+    if (object == nullptr) return name_parts(table.table.text);
+    const auto* declared = std::get_if<WarehouseTableNode>(&graph.nodes[object->node].content);
+    if (declared != nullptr) return name_parts(declared->table->table.text);
+    return {object->name.schema.name, object->name.table.name};
 }
 
 std::vector<std::vector<std::string>> outside_names(const Graph& graph, const Node& node) {
@@ -41,6 +52,61 @@ TableSurvey::TableSurvey(const Workspace& workspace, const Dialect& dialect, con
             if (const auto table = in_two_parts(name)) outside_.insert(*table);
         }
     }
+    for (const Entity& entity : workspace.project.entities) {
+        for (const MappedTable& mapped : entity.tables) {
+            const std::vector<std::string> name = stored_name(workspace.graph, mapped);
+            const std::optional<TableName> table = in_two_parts(name);
+            if (!table) continue;
+            std::optional<Located> storage;
+            mappings_.push_back({*table, &mapped,
+                                 binding_query(dialect, expressions_of(mapped, storage), dotted(name),
+                                               {name_parts(mapped.table.text).back()})});
+        }
+    }
+}
+
+// The others may turn out to have no changes, so they are not all asked about at once.
+void TableSurvey::read_types(Connection& connection, Mapping& wanted) {
+    constexpr std::size_t most_at_once = 50;
+    if (!wanted.is_asked && !own_.empty()) read_columns(connection, std::exchange(own_, {}));
+    std::vector<std::pair<Mapping*, std::ptrdiff_t>> widths;
+    std::vector<Sql> queries;
+    const auto add = [&](Mapping& mapping) {
+        const auto table = known_.find(mapping.table);
+        std::optional<Located> storage;
+        const std::vector<const Located*> expressions = expressions_of(*mapping.mapped, storage);
+        if (mapping.is_asked || table == known_.end() || are_bare_columns(expressions, table->second.columns)) return;
+        mapping.is_asked = true;
+        widths.emplace_back(&mapping, std::ssize(expressions));
+        queries.push_back(subquery(mapping.query));
+    };
+    add(wanted);
+    if (queries.empty()) return;
+    for (auto other = mappings_.begin(); other != mappings_.end() && queries.size() < most_at_once; ++other)
+        add(*other);
+    try {
+        const Columns all = connection.describe(sql("SELECT * FROM {queries}", {{"queries", commas(queries)}}));
+        if (std::ssize(all) != std::transform_reduce(widths.begin(), widths.end(), std::ptrdiff_t{0}, std::plus(),
+                                                     [](const auto& one) { return one.second; }))
+            return;
+        auto first = all.begin();
+        for (const auto& [mapping, width] : widths) {
+            mapping->types.emplace(first, first + width);
+            first += width;
+        }
+    } catch (const DatabaseError&) {
+        // Each is then asked about alone, which shows whose mistake it is.
+        return;
+    }
+}
+
+std::optional<Columns> TableSurvey::describe(Connection& connection, const Sql& query) {
+    const std::lock_guard lock(mutex_);
+    const auto found =
+        std::find_if(mappings_.begin(), mappings_.end(), [&](const Mapping& one) { return one.query == query; });
+    if (found == mappings_.end()) return {};
+    read_types(connection, *found);
+    return found->types;
 }
 
 // Gives those that are no views.
@@ -103,6 +169,7 @@ void TableSurvey::forget(const TableName& table) {
     const std::lock_guard lock(mutex_);
     own_.erase(table);
     known_.erase(table);
+    std::erase_if(mappings_, [&](const Mapping& mapping) { return mapping.table == table; });
 }
 
 }  // namespace tidemark

@@ -12,8 +12,9 @@
 
 namespace tidemark {
 
-// Where statements are slow: the columns of all the tables that a project names, and the stamps of those that others
-// write, in a few statements for them all. Elsewhere it knows nothing. Safe to share.
+// Where statements are slow: the columns of all the tables that a project names, the stamps of those that others
+// write and the types of the mappings' expressions, in a few statements for them all. Elsewhere it knows nothing. Safe
+// to share.
 class TableSurvey {
 public:
     struct Table {
@@ -25,10 +26,21 @@ public:
 
     // The first call for an outside table asks about all of those, and the first for a node's about all of these.
     std::optional<Table> find(Connection& connection, const std::vector<std::string>& name);
+    // The columns of a mapped table's binding query. Nothing for any other, or if one that was asked with it fails.
+    std::optional<Columns> describe(Connection& connection, const Sql& query);
     // For a table whose columns may have changed since.
     void forget(const TableName& table);
 
 private:
+    struct Mapping {
+        TableName table;
+        const MappedTable* mapped;
+        Sql query;
+        bool is_asked = false;
+        std::optional<Columns> types{};
+    };
+
+    void read_types(Connection& connection, Mapping& wanted);
     std::vector<TableName> read_columns(Connection& connection, const std::set<TableName>& tables);
     void read_stamps(Connection& connection, const std::vector<TableName>& tables);
 
@@ -37,6 +49,7 @@ private:
     std::set<TableName> outside_;  // Those that are yet to be asked about.
     std::set<TableName> own_;
     std::map<TableName, Table> known_;
+    std::vector<Mapping> mappings_;
 };
 
 }  // namespace tidemark

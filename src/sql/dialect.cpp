@@ -107,6 +107,10 @@ Sql Dialect::null(const Type& type) const {
     return cast(sql("NULL"), type);
 }
 
+Sql Dialect::typed_literal(const std::optional<std::string>& text, const Type& type) const {
+    return text ? cast(Sql::literal(*text), type) : null(type);
+}
+
 Sql Dialect::timestamp(Timestamp time) const {
     return retimed(Sql::literal(format_timestamp(time)), Type::text(), Type::timestamp());
 }

@@ -231,6 +231,8 @@ public:
 
     [[nodiscard]] virtual Sql cast(const Sql& value, const Type& type) const;
     [[nodiscard]] Sql null(const Type& type) const;
+    // A value of that type, from the text that the engine gives for it.
+    [[nodiscard]] Sql typed_literal(const std::optional<std::string>& text, const Type& type) const;
     [[nodiscard]] Sql timestamp(Timestamp time) const;
 };
 

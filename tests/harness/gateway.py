@@ -65,3 +65,17 @@ def gateway(port: int, fault_for: Callable[[str, bytes], Fault | None], keys: Pa
             yield server.server_port
         finally:
             server.shutdown()
+
+
+@contextmanager
+def watching(project, before_statement):
+    """Calls `before_statement` with the text of each that the program sends. It may give a Fault."""
+    def fault_for(method, body):
+        return before_statement(body.decode()) if method == "POST" else None
+
+    with gateway(project.server.port, fault_for) as port:
+        project.configure(port=port)
+        try:
+            yield
+        finally:
+            project.configure(port=project.server.port)

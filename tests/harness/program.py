@@ -13,7 +13,9 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TIDEMARK", REPOSITORY / "build" / "tidemark")).resolve()
 # Far from UTC and not a whole hour, so that any result that depends on a default zone fails its test.
 ODD_TIME_ZONE = "Pacific/Chatham"
-PATIENCE_SECONDS = 120
+TRINO_WORKERS = os.environ.get("TRINO_TEST_WORKERS", "0")
+# Three JVMs may have to share two cores.
+PATIENCE_SECONDS = 120 if TRINO_WORKERS == "0" else 900
 
 
 def environment(added: Mapping[str, str]) -> dict[str, str]:

@@ -19,12 +19,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from harness.program import PATIENCE_SECONDS, REPOSITORY
+from harness.program import PATIENCE_SECONDS, REPOSITORY, TRINO_WORKERS
 from harness.server import HOST, USER, free_port
 
 CATALOGS = tuple(f"lake{number}" for number in range(4))
 PASSWORD = "s3cret of the tests"
-WORKERS = os.environ.get("TRINO_TEST_WORKERS", "0")
 
 # For many statements on a few rows each.
 SMALL_STATEMENTS = """
@@ -126,7 +125,8 @@ class TrinoServer:
                 return
             ports = {"http": port or free_port(), "https": free_port()}
             self._write_settings(ports["https"], jvm)
-            done = self._script("start", WORKERS, TRINO_PORT=str(ports["http"]), TRINO_ETC=str(self.folder / "etc"))
+            done = self._script("start", TRINO_WORKERS, TRINO_PORT=str(ports["http"]),
+                                TRINO_ETC=str(self.folder / "etc"))
             if done.returncode:
                 raise RuntimeError(done.stderr)
             self._ports_file.write_text(json.dumps(ports))
@@ -180,7 +180,7 @@ class TrinoServer:
     def _write_settings(self, tls_port: int, jvm: str) -> None:
         files = {"jvm.config": jvm}
         # A cluster keeps Trino's own settings, and its nodes could not share the one port for TLS.
-        if WORKERS == "0":
+        if TRINO_WORKERS == "0":
             files.update(self._login_settings(tls_port))
             files["config.properties"] += SMALL_STATEMENTS
         for catalog in CATALOGS:

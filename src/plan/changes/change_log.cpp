@@ -8,7 +8,12 @@
 namespace tidemark {
 namespace {
 
-// The readers that can load in part.
+Column version_column() {
+    return {{"_tm_version"}, Type::integer()};
+}
+
+}  // namespace
+
 std::vector<const Node*> partial_readers(const Graph& graph, const Node& node) {
     std::vector<const Node*> readers = graph.readers_of(node);
     std::erase_if(readers, [](const Node* reader) {
@@ -17,12 +22,6 @@ std::vector<const Node*> partial_readers(const Graph& graph, const Node& node) {
     });
     return readers;
 }
-
-Column version_column() {
-    return {{"_tm_version"}, Type::integer()};
-}
-
-}  // namespace
 
 TableName change_log_of(const Node& node, const Planning& planning) {
     return own_table_of(node, planning, "changes");
@@ -64,7 +63,7 @@ Sql ChangeLog::any_change() const {
     return is_true(any_of(changes));
 }
 
-Sql ChangeLog::finish() {
+Sql ChangeLog::finish(const Sql& version, Sql since) {
     std::vector<Sql> gaps = unlogged_;
     for (const Fact rows : planner_->steps.tallied()) {
         const auto cover = std::find_if(covered_.begin(), covered_.end(),
@@ -75,7 +74,6 @@ Sql ChangeLog::finish() {
     }
     const Planning& planning = planner_->planning;
     const NodeRecord& record = planner_->record;
-    Sql since = sql("changes_since");
     if (is_kept() && record.registered) {
         std::int64_t seen_by_all = record.state.version;
         for (const Node* reader : partial_readers(planning.graph, planner_->node)) {
@@ -92,9 +90,11 @@ Sql ChangeLog::finish() {
         seen_by_all = std::max(seen_by_all, record.state.changes_since);
         const Sql outdated = sql("_tm_version <= {seen}", {{"seen", Sql::number(seen_by_all)}});
         planner_->steps.write(change_log_of(planner_->node, planning), write::Delete{outdated});
-        since = sql("greatest(changes_since, least(version, {seen}))", {{"seen", Sql::number(seen_by_all)}});
+        since = sql("greatest({since}, least({version}, {seen}))",
+                    {{"since", since}, {"version", version}, {"seen", Sql::number(seen_by_all)}});
     }
-    return sql("CASE WHEN {gap} THEN version + 1 ELSE {since} END", {{"gap", any_of(gaps)}, {"since", since}});
+    return sql("CASE WHEN {gap} THEN {version} + 1 ELSE {since} END",
+               {{"gap", any_of(gaps)}, {"version", version}, {"since", since}});
 }
 
 }  // namespace tidemark

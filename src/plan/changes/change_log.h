@@ -32,8 +32,9 @@ public:
 
     // Whether the node's rows are other than before this load.
     [[nodiscard]] Sql any_change() const;
-    // Adds the step that forgets what every dependant has seen. Gives the new value of `nodes.changes_since`.
-    Sql finish();
+    // Adds the step that forgets what every dependant has seen. Gives the new value of `nodes.changes_since`,
+    // from that and `nodes.version` as they are.
+    Sql finish(const Sql& version, Sql since);
 
 private:
     NodePlanner* planner_;
@@ -42,6 +43,9 @@ private:
     std::vector<Sql> seen_;
     std::vector<Sql> unlogged_;
 };
+
+// The readers that can load in part, for which the log is kept.
+std::vector<const Node*> partial_readers(const Graph& graph, const Node& node);
 
 TableName change_log_of(const Node& node, const Planning& planning);
 

@@ -108,7 +108,10 @@ Touched touched_partitions(NodePlanner& planner, const Lineage& lineage, const s
     if (values.empty()) return {{}, "it reads other nodes than before"};
     const Sql distinct =
         sql("SELECT DISTINCT _tm_partition\nFROM {values} AS v", {{"values", subquery(union_all(values))}});
-    return {PartitionSet(planner.steps, partitioning, planner.steps.stage("touched", distinct).table), ""};
+    // An entity uses them in two statements at most, and a model in many.
+    return {PartitionSet(planner.steps, partitioning,
+                         planner.steps.stage_light("touched", distinct, planner.node.block == nullptr)),
+            ""};
 }
 
 Sql leads_to(const Dialect& dialect, const Identifier& column, const TracedColumn& traced,

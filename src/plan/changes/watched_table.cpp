@@ -111,7 +111,7 @@ private:
     }
 
     Fact summarise(const Sql& rows) {
-        const Sql now = sql("SELECT * FROM {totals} AS t", {{"totals", steps_.stage("totals", totals(rows)).table}});
+        const Sql now = select_all(steps_.stage("totals", totals(rows)).table);
         const Fact changed = differs_wholly(now);
         steps_.branch(changed, [&] {
             steps_.write(summary_, write::Delete{});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/step_builder.h"
+
 namespace tidemark {
 
 Draft::Draft(const Dialect& dialect, PlannedTables tables, const LedgerTables& ledger, std::string scratch_prefix)
@@ -11,7 +13,7 @@ Draft::Draft(const Dialect& dialect, PlannedTables tables, const LedgerTables& l
 
 void Draft::hold(const TableName& table, const Sql& rows) {
     held_.insert(table);
-    drafts_.emplace_back(*dialect_, table, planned_.at(table), rows);
+    drafts_.emplace_back(*dialect_, table, planned_[table], rows);
 }
 
 // A table's rows may name other tables as they were, so each name is first put out of reach of the next replacement.
@@ -35,12 +37,23 @@ Write Draft::seen(Write write) const {
     return write;
 }
 
+std::list<TableDraft>::iterator Draft::find(const TableName& table) {
+    return std::find_if(drafts_.begin(), drafts_.end(), [&](const TableDraft& draft) { return draft.name() == table; });
+}
+
 TableDraft& Draft::to_write(const TableName& table) {
-    const auto found =
-        std::find_if(drafts_.begin(), drafts_.end(), [&](const TableDraft& draft) { return draft.name() == table; });
+    const auto found = find(table);
     if (found == drafts_.end()) return drafts_.emplace_back(*dialect_, table, planned_.at(table), table);
     drafts_.splice(drafts_.end(), drafts_, found);
     return drafts_.back();
+}
+
+std::optional<TableDraft> Draft::take_out(const TableName& table) {
+    const auto found = find(table);
+    if (found == drafts_.end()) return {};
+    TableDraft taken = std::move(*found);
+    drafts_.erase(found);
+    return taken;
 }
 
 void Draft::drop_writes_if(const std::function<bool(const Write&)>& is_idle) {
@@ -68,8 +81,7 @@ std::vector<Draft::Statement> Draft::statements(const Facts& facts) const {
         };
         if (std::any_of(writes.begin(), writes.end(), is_read)) {
             const Identifier copy{scratch_prefix_ + "written_" + std::to_string(copies.size() + 1)};
-            copies.push_back({dialect_->create_scratch(copy, sql("SELECT * FROM {source} AS r", {{"source", source}})),
-                              nullptr, true});
+            copies.push_back({dialect_->create_scratch(copy, select_all(source)), nullptr, true});
             source = dialect_->scratch_table(copy);
         }
         writes.push_back({facts.fill(commit->statement(source)), table});

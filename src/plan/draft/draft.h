@@ -41,11 +41,15 @@ public:
     TableDraft& to_write(const TableName& table);
     [[nodiscard]] const std::list<TableDraft>& tables() const { return drafts_; }
 
+    // The table's writes, which are then the caller's to carry out.
+    std::optional<TableDraft> take_out(const TableName& table);
     void drop_writes_if(const std::function<bool(const Write&)>& is_idle);
     // All that carries out the writes, in order, with the facts filled in.
     [[nodiscard]] std::vector<Statement> statements(const Facts& facts) const;
 
 private:
+    std::list<TableDraft>::iterator find(const TableName& table);
+
     const Dialect* dialect_;
     PlannedTables planned_;
     std::string scratch_prefix_;

@@ -32,8 +32,7 @@ Sql rows_of_m(const Sql& rows, const Sql& condition) {
 
 Sql all_of_both(const Sql& rows, const Sql& more) {
     if (rows.empty()) return more;
-    return subquery(
-        sql("SELECT * FROM {rows} AS r\nUNION ALL\nSELECT * FROM {more} AS r", {{"rows", rows}, {"more", more}}));
+    return subquery(union_all({select_all(rows), select_all(more)}));
 }
 
 Sql matching(const Sql& rows, const write::DeleteMatching& removal) {
@@ -135,6 +134,8 @@ Sql TableDraft::count(const Change& change) const {
         from = sql("FROM {rows} AS m WHERE {condition}", {{"rows", rows()}, {"condition", removal->condition}});
     } else if (const auto* matches = std::get_if<write::DeleteMatching>(&change)) {
         from = matching(rows(), *matches);
+    } else if (const auto* merge = std::get_if<write::Merge>(&change)) {
+        from = sql("FROM {edits} AS e", {{"edits", merge->edits}});
     } else {
         return {};
     }
@@ -194,10 +195,7 @@ TableCommit TableDraft::by_condition(const Sql& stored, const std::vector<Change
                     return statement_of(*dialect_, name_, write::Delete{is_removed});
                 }};
     if (conditions.empty()) {
-        return {
-            added, [this](const Sql& source) {
-                return insert_into(name_, planned_.columns, sql("SELECT * FROM {source} AS r", {{"source", source}}));
-            }};
+        return {added, [this](const Sql& source) { return insert_into(name_, planned_.columns, select_all(source)); }};
     }
     return by_values(stored, is_removed, any_of(bounds), added);
 }
@@ -261,8 +259,7 @@ std::optional<TableCommit> TableDraft::commit(const Facts& facts) const {
         are_all<write::Insert, write::Delete, write::Update>(changes.begin(), changes.end()))
         return by_condition(stored, changes);
     return TableCommit{rows(), [this](const Sql& source) {
-                           return replace_table(*dialect_, name_, planned_.layout,
-                                                sql("SELECT * FROM {source} AS r", {{"source", source}}));
+                           return replace_table(*dialect_, name_, planned_.layout, select_all(source));
                        }};
 }
 

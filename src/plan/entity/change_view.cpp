@@ -75,7 +75,7 @@ Sql changes_of(const Dialect& dialect, const Entity& entity, const Attribute& at
 WantedView change_view(const Dialect& dialect, const Entity& entity, const TableName& name,
                        const std::vector<Giver>& givers) {
     // The empty first part names the columns and fixes their types.
-    std::vector<Sql> parts{sql("SELECT * FROM {none} AS n", {{"none", stand_in(dialect, all_columns())}})};
+    std::vector<Sql> parts{select_all(stand_in(dialect, all_columns()))};
     for (const Giver& giver : givers) {
         for (const Attribute& attribute : entity.attributes)
             parts.push_back(changes_of(dialect, entity, attribute, giver));

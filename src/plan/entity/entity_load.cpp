@@ -10,6 +10,7 @@ void plan_entity(NodePlanner& planner, const Entity& entity) {
     plan_batch_history(planner, entity);
     const EntityTracks tracks = arrange_tracks(planner, entity);
     planner.changes.declare({entity_key_column()});
+    planner.plan.log_of_keys = change_log_of(planner.node, planner.planning);
     StoredColumns stored;
     for (const MappedTable& table : entity.tables) {
         std::vector<const Track*> own;

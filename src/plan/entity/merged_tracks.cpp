@@ -124,9 +124,7 @@ Sql MergedTracks::current() const {
                             {{"rows", versions_of(at)}, {"t", alias_of(at)}}));
         only = sql("{rows} AS {t}", {{"rows", tracks_[at].rows}, {"t", alias_of(at)}});
     }
-    if (keys.empty())
-        return sql("SELECT * FROM {none} AS n",
-                   {{"none", stand_in(*dialect_, Columns{entity_key_column()} + columns_)}});
+    if (keys.empty()) return select_all(stand_in(*dialect_, Columns{entity_key_column()} + columns_));
     const Sql values = winning_values(true);
     if (keys.size() == 1) {
         return sql("SELECT\n    {values}\nFROM {only}\nWHERE _tm_to IS NULL",

@@ -130,7 +130,9 @@ std::optional<std::vector<Columns>> plan_table_load(NodePlanner& planner, const 
         for (std::size_t at = 0; at < rows.size(); ++at) {
             histories[at].redefined = window.redefined;
             histories[at].scope = window.scope;
-            rows[at].write(histories[at], rows[at].reads_window() || window.is_whole ? window.rows : source->relation);
+            const bool takes_window = rows[at].reads_window() || window.is_whole;
+            histories[at].is_routine = window.is_routine && takes_window;
+            rows[at].write(histories[at], takes_window ? window.rows : source->relation);
         }
     });
     return stored;

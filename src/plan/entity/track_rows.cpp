@@ -178,7 +178,8 @@ void TrackRows::write(History history, const Sql& rows) const {
     const Sql typed =
         subquery(sql("SELECT {typed}\nFROM {rows} AS r", {{"typed", unconverted.typed}, {"rows", unconverted.rows}}));
     if (track_->relationship == nullptr) history.raw = unconverted;
-    write_history(*planner_, history, history.raw ? typed : planner_->steps.stage("sets", as_sets(typed)).table);
+    write_history(*planner_, history,
+                  history.raw ? typed : planner_->steps.stage_light("sets", as_sets(typed), history.is_routine));
 }
 
 Sql TrackRows::is_unerased_target() const {

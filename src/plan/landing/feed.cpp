@@ -76,8 +76,7 @@ bool Feed::copies_directly(const NodePlanner& planner) const {
 
 Staged stage_by(NodePlanner& planner, std::string_view name, const Columns& columns,
                 const std::function<Fact(const TableName&)>& fill) {
-    Staged staged =
-        planner.steps.stage(name, sql("SELECT * FROM {none} AS n", {{"none", stand_in(planner.dialect, columns)}}));
+    Staged staged = planner.steps.stage(name, select_all(stand_in(planner.dialect, columns)));
     staged.rows = fill({{}, staged.name});
     planner.steps.execute(planner.dialect.analyze(staged.table, {}));
     return staged;

@@ -126,7 +126,7 @@ std::optional<Adoption> Adoption::prepare(NodePlanner& planner, const strategy::
         planner.deployment.displace(target);
     }
     planner.deployment.prepare(planner.steps.collect([&] {
-        periods = planner.steps.stage("adopted", sql("SELECT * FROM {periods} AS p", {{"periods", periods}})).table;
+        periods = planner.steps.stage("adopted", select_all(periods)).table;
         refuse_broken_history(planner, *table, key, periods);
     }));
     planner.plan.reasons.push_back(fmt::format("takes over the history of {}", name.text));

@@ -20,8 +20,7 @@ void append_by_key(NodePlanner& planner, const ModelInput& input, const Target& 
     const Sql typed = target.typed(rows, input.source.alias, sql("FALSE AS _tm_deleted"));
     drop_repeated_keys(planner, target);
     const Fact stored = measure_stored(planner, target.name);
-    const Staged fresh = planner.steps.stage(
-        "fresh", sql("SELECT * FROM {new} AS n", {{"new", lacking_key(typed, target.key, target.name)}}), stored);
+    const Staged fresh = planner.steps.stage("fresh", select_all(lacking_key(typed, target.key, target.name)), stored);
     planner.steps.branch(fresh.rows, [&] {
         const Sql settled = settle(planner, contest, fresh.table, Survivors::NewestOfKey);
         planner.steps.branch(
@@ -109,7 +108,7 @@ void make_way_for_new_columns(NodePlanner& planner, const Target& target, const 
         const Sql kept = steps.stage("kept", surplus(planner.dialect, all, stored, rows, compared)).table;
         steps.execute(planner.dialect.prepare_to_rewrite(target.name));
         steps.write(target.name, write::Delete{widened});
-        steps.write(target.name, write::Insert{all, sql("SELECT * FROM {kept} AS k", {{"kept", kept}})});
+        steps.write(target.name, write::Insert{all, select_all(kept)});
     });
 }
 

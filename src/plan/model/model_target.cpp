@@ -151,9 +151,7 @@ Read ModelInput::read(NodePlanner& planner, const Binder& binder, const Columns&
 }
 
 Sql ModelInput::whole(NodePlanner& planner) const {
-    return is_costly
-               ? planner.steps.stage("result", sql("SELECT * FROM {rows} AS r", {{"rows", source.relation}})).table
-               : source.relation;
+    return is_costly ? planner.steps.stage("result", select_all(source.relation)).table : source.relation;
 }
 
 std::string name_of(Storing storing) {

@@ -61,8 +61,7 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
         planner.plan.reasons.push_back(explain(narrowed, partitions, input.is_tracked));
         explain_later_loads(planner, input.source, partitions);
         Sql rows = where(target.typed(narrowed.rows, input.source.alias), scope);
-        if (input.is_costly || narrowed.partitions)
-            rows = steps.stage("result", sql("SELECT * FROM {rows} AS r", {{"rows", rows}})).table;
+        if (input.is_costly || narrowed.partitions) rows = steps.stage("result", select_all(rows)).table;
         overwrite_partitions(
             planner, target, partitioning, input.guard(),
             {rows, where(target.name, scope), frost ? frost->thawed(sql("_tm_partition")) : boolean(true)});

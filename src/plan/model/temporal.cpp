@@ -91,6 +91,7 @@ void plan_writes(NodePlanner& planner, const ModelInput& input, const strategy::
     read_source(planner, read, [&](const Window& window) {
         history.redefined = window.redefined;
         history.scope = window.scope;
+        history.is_routine = window.is_routine;
         write_history(planner, history, target.typed(window.rows, source.alias, further));
     });
     run_tests(planner, {target.name, target.shape.all, target.key, history.versions.valid_to});

@@ -63,19 +63,24 @@ std::vector<const Located*> expressions_of(const Reading& reading, std::optional
     return expressions;
 }
 
-Description Binder::describe(const Sql& expressions) const {
-    return planner_->planning.catalog.describe(
-        sql("SELECT {expressions} FROM {source} AS {alias}",
-            {{"expressions", expressions}, {"source", source_->bindable}, {"alias", source_->alias}}));
+Sql binding_query(const Dialect& dialect, const std::vector<const Located*>& expressions, const Sql& relation,
+                  const Identifier& alias) {
+    return sql("SELECT {expressions} FROM {source} AS {alias}",
+               {{"expressions", commas(each(expressions, [&](const Located* one) { return as_bound(*one, dialect); }))},
+                {"source", relation},
+                {"alias", alias}});
 }
 
-// A column's bare name needs no statement, which matters where those are slow.
-bool Binder::knows_type(const Located& expression) {
-    const Columns column =
-        planner_->dialect.traits().has_slow_statements ? column_named(source_->columns, expression) : Columns{};
-    if (column.empty() || !same_name(trim(expression.text), column.front().name.name)) return false;
-    types_[expression.text] = column.front().type;
-    return true;
+bool are_bare_columns(const std::vector<const Located*>& expressions, const Columns& columns) {
+    return std::all_of(expressions.begin(), expressions.end(), [&](const Located* expression) {
+        const Columns column = column_named(columns, *expression);
+        return !column.empty() && same_name(trim(expression->text), column.front().name.name);
+    });
+}
+
+Description Binder::describe(const std::vector<const Located*>& expressions) const {
+    return planner_->planning.catalog.describe(
+        binding_query(planner_->dialect, expressions, source_->bindable, source_->alias));
 }
 
 bool Binder::infer(const Located& expression) {
@@ -101,11 +106,13 @@ bool Binder::bind(const std::vector<const Located*>& expressions) {
         const auto fails = [&](const Located* expression) { return !infer(*expression); };
         return std::count_if(expressions.begin(), expressions.end(), fails) == 0;
     }
-    if (std::all_of(expressions.begin(), expressions.end(),
-                    [&](const Located* expression) { return knows_type(*expression); }))
+    if (expressions.empty()) return true;
+    if (planner_->dialect.traits().has_slow_statements && are_bare_columns(expressions, source_->columns)) {
+        for (const Located* expression : expressions)
+            types_[expression->text] = column_named(source_->columns, *expression).front().type;
         return true;
-    const Description all = describe(
-        commas(each(expressions, [&](const Located* expression) { return as_bound(*expression, planner_->dialect); })));
+    }
+    const Description all = describe(expressions);
     if (!all.error && all.columns.size() == expressions.size()) {
         for (std::size_t at = 0; at < expressions.size(); ++at) types_[expressions[at]->text] = all.columns[at].type;
         return true;
@@ -121,7 +128,7 @@ bool Binder::bind(const std::vector<const Located*>& expressions) {
 }
 
 bool Binder::bind_alone(const Located& expression) {
-    const Description description = describe(as_bound(expression, planner_->dialect));
+    const Description description = describe({&expression});
     if (!description.error) return true;
     std::optional<std::size_t> offset = description.error->offset;
     offset = offset >= select_prefix.size() ? std::optional(*offset - select_prefix.size()) : std::nullopt;

@@ -25,17 +25,22 @@ public:
     bool check_time(const std::optional<Located>& time);
 
 private:
-    [[nodiscard]] bool knows_type(const Located& expression);
     bool infer(const Located& expression);
     bool require_type(const std::optional<Located>& expression, std::string_view role);
     bool bind_alone(const Located& expression);
     bool check(const Located& expression, bool fits, std::string_view wanted);
-    [[nodiscard]] Description describe(const Sql& expressions) const;
+    [[nodiscard]] Description describe(const std::vector<const Located*>& expressions) const;
 
     NodePlanner* planner_;
     const Source* source_;
     std::map<std::string, Type> types_;
 };
+
+// The query whose columns have the expressions' types.
+Sql binding_query(const Dialect& dialect, const std::vector<const Located*>& expressions, const Sql& relation,
+                  const Identifier& alias);
+// Whether there is no need to ask for those.
+bool are_bare_columns(const std::vector<const Located*>& expressions, const Columns& columns);
 
 // Reports a lookback that a cursor of that type cannot have, and then gives false.
 bool check_lookback(NodePlanner& planner, const Reading& reading, const Type& cursor);

@@ -67,7 +67,16 @@ Sql Mark::from() const {
 }
 
 Sql Mark::is_redefined() const {
-    return sql("m.definition IS DISTINCT FROM {definition}", {{"definition", Sql::literal(definition_)}});
+    return sql("{stored} IS DISTINCT FROM {definition}",
+               {{"stored", field("definition")}, {"definition", Sql::literal(definition_)}});
+}
+
+Sql Mark::field(const char* name) const {
+    if (!is_routine()) return column_of(sql("m"), {name});
+    const Columns& columns = ledger_columns(planner_->ledger.marks);
+    const Column* column = find_column(columns, name);
+    return planner_->dialect.typed_literal(stored()->row.at(static_cast<std::size_t>(column - columns.data())),
+                                           column->type);
 }
 
 Sql Mark::cursor_definition() const {
@@ -75,17 +84,26 @@ Sql Mark::cursor_definition() const {
                                     planner_->dialect.type_name(*read_->cursor_type).text()));
 }
 
-// Versions only ever rise, so their sum changes whenever one of them does.
-Sql Mark::inputs_version() const {
+std::vector<std::string> Mark::input_ids() const {
     const Planning& planning = planner_->planning;
-    std::vector<Sql> ids;
+    std::vector<std::string> ids;
     for (const std::size_t input : read_->source.input_nodes) {
         const Node& node = planning.graph.nodes[input];
-        if (!node.is_written_outside()) ids.push_back(Sql::literal(node_id(node, planning.project)));
+        if (!node.is_written_outside()) ids.push_back(node_id(node, planning.project));
     }
-    if (ids.empty()) return Sql::number(0);
+    return ids;
+}
+
+// Versions only ever rise, so their sum changes whenever one of them does.
+Sql Mark::inputs_version() const {
+    const std::vector<std::string> ids = input_ids();
+    if (ids.empty() || is_routine()) {
+        std::int64_t sum = 0;
+        for (const auto& [id, state] : planner_->planning.catalog.states_of(ids)) sum += state.version;
+        return Sql::number(sum);
+    }
     return sql("(SELECT coalesce(sum(version), 0) FROM {nodes} WHERE node IN ({ids}))",
-               {{"nodes", occasion::others_nodes}, {"ids", commas(ids)}});
+               {{"nodes", occasion::others_nodes}, {"ids", commas(each(ids, Sql::literal))}});
 }
 
 Sql Mark::reconciling_is_due() const {
@@ -95,12 +113,14 @@ Sql Mark::reconciling_is_due() const {
     const bool by_size = reconcile.when == Reconcile::When::BySize;
     const Interval every{reconciling_period(reconcile).count(), Interval::Unit::Second};
     const Sql overdue =
-        sql("coalesce({now} >= {due} OR {now} < m.reconciled_at, TRUE)",
+        sql("coalesce({now} >= {due} OR {now} < {last}, TRUE)",
             {{"now", occasion::run_time},
-             {"due", planner_->dialect.shifted(sql("m.reconciled_at"), Type::timestamp(), Direction::Later, every)}});
+             {"last", field("reconciled_at")},
+             {"due", planner_->dialect.shifted(field("reconciled_at"), Type::timestamp(), Direction::Later, every)}});
     if (!by_size) return overdue;
     return any_of({overdue, sql("{doubt} IS NOT NULL", {{"doubt", read_->clocks.doubt}}),
-                   sql("coalesce(m.source_rows, 0) < {small}", {{"small", Sql::number(small_source_rows)}})});
+                   sql("coalesce({rows}, 0) < {small}",
+                       {{"rows", field("source_rows")}, {"small", Sql::number(small_source_rows)}})});
 }
 
 const MarkRecord* Mark::stored() const {
@@ -114,6 +134,12 @@ bool Mark::is_current() const {
     const bool is_whole = planner_->record.definition == planner_->definition() && planner_->deployment.is_intact() &&
                           !planner_->deployment.has_changes();
     return is_whole && stored() != nullptr && stored()->definition == definition_;
+}
+
+bool Mark::is_routine() const {
+    const bool is_routine = planner_->may_trust_ledger() && !planner_->planning.request.full_refresh && is_current();
+    planner_->relies_on_marks = planner_->relies_on_marks || is_routine;
+    return is_routine;
 }
 
 std::string Mark::reason() const {
@@ -132,9 +158,12 @@ ReadPosition Mark::measure() const {
     const Dialect& dialect = planner_->dialect;
     const Type& type = *read_->cursor_type;
     const Sql kept = dialect.cast(
-        sql("CASE WHEN m.cursor_definition = {cursor} THEN m.mark END", {{"cursor", cursor_definition()}}), type);
-    const Sql ignored = any_of({is_redefined(), boolean(planner_->planning.request.full_refresh),
-                                sql("m.inputs_version IS DISTINCT FROM {now}", {{"now", inputs_version()}})});
+        sql("CASE WHEN {stored} = {cursor} THEN {mark} END",
+            {{"stored", field("cursor_definition")}, {"cursor", cursor_definition()}, {"mark", field("mark")}}),
+        type);
+    const Sql ignored =
+        any_of({is_redefined(), boolean(planner_->planning.request.full_refresh),
+                sql("{seen} IS DISTINCT FROM {now}", {{"seen", field("inputs_version")}, {"now", inputs_version()}})});
     Sql start = sql("CASE WHEN NOT {ignored} THEN {kept} END", {{"ignored", ignored}, {"kept", kept}});
     const Sql everything = sql("{start} IS NULL", {{"start", start}});
     // The lookback may lead below an unsigned or narrow cursor's range, or into the middle of a date's day.
@@ -153,10 +182,9 @@ ReadPosition Mark::measure() const {
         .start = facts.add("window_start", start_type, start),
         .redefined = facts.add("redefined", Type::boolean(), is_redefined()),
         .reconciling = facts.add("reconciling", Type::boolean(), any_of({everything, reconciling_is_due()})),
-
     };
     const Fact doubt = facts.add("doubt", Type::text(), read_->clocks.doubt);
-    facts.take(from());
+    is_routine() ? facts.derive() : facts.take(from());
     if (read_->reading.reconcile.when == Reconcile::When::BySize) {
         planner_->steps.note(doubt, fmt::format("{} is reconciled on every run while the safe clock is unknown: {{}}",
                                                 read_->source.subject));

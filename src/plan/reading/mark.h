@@ -25,6 +25,8 @@ public:
     [[nodiscard]] Sql is_redefined() const;
     // Whether the last load was under this definition, into the tables as they are.
     [[nodiscard]] bool is_current() const;
+    // The same, where that saves slow statements. The plan then relies on it.
+    [[nodiscard]] bool is_routine() const;
     [[nodiscard]] std::string reason() const;
 
     [[nodiscard]] ReadPosition measure() const;
@@ -37,6 +39,9 @@ private:
     [[nodiscard]] const MarkRecord* stored() const;
     [[nodiscard]] Sql is_mine() const;
     [[nodiscard]] Sql inputs_version() const;
+    [[nodiscard]] std::vector<std::string> input_ids() const;
+    // A column of the row: as a literal in a routine load.
+    [[nodiscard]] Sql field(const char* name) const;
     [[nodiscard]] Sql reconciling_is_due() const;
     [[nodiscard]] Sql cursor_definition() const;
 

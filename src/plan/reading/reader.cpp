@@ -49,9 +49,7 @@ void read_whole(NodePlanner& planner, const Read& read, const Mark& mark, const 
     Window window{.rows = read.source.relation, .is_whole = true};
     if (read.windowed)
         window.redefined = planner.steps.measure("redefined", Type::boolean(), mark.is_redefined(), mark.from());
-    if (read.is_costly)
-        window.rows =
-            planner.steps.stage("source", sql("SELECT * FROM {source} AS s", {{"source", read.source.relation}})).table;
+    if (read.is_costly) window.rows = planner.steps.stage("source", select_all(read.source.relation)).table;
     consume(window);
     mark.update({});
 }
@@ -67,9 +65,8 @@ void read_changes(NodePlanner& planner, const Read& read, const Mark& mark, cons
         mark.update({});
     } else if (const auto narrowed = builds_on_last && read.narrow ? read.narrow() : std::nullopt) {
         planner.plan.reasons.push_back(fmt::format("reads only the changed part of {}", subject));
-        const Sql rows =
-            planner.steps.stage("changed", sql("SELECT * FROM {rows} AS r", {{"rows", narrowed->rows}})).table;
-        consume({.rows = rows, .is_whole = true, .scope = narrowed->scope});
+        const Sql rows = planner.steps.stage("changed", select_all(narrowed->rows)).table;
+        consume({.rows = rows, .is_whole = true, .scope = narrowed->scope, .is_routine = mark.is_routine()});
         mark.update({});
     } else {
         read_whole(planner, read, mark, consume);
@@ -97,7 +94,7 @@ void read_raw_window(NodePlanner& planner, const Read& read, const Mark& mark, c
     const Staged rows =
         planner.steps.stage("window", rows_where(read, condition), {},
                             {{std::string(batch_start_placeholder), start}, {std::string(batch_end_placeholder), end}});
-    consume({rows.table, redefined});
+    consume({.rows = rows.table, .redefined = redefined, .is_routine = mark.is_routine()});
     if (!request.has_window()) mark.update({});
 }
 
@@ -107,21 +104,16 @@ void read_requested_window(NodePlanner& planner, const Read& read, const Consume
 }
 
 void read_above_mark(NodePlanner& planner, const Read& read, const Mark& mark, const Consume& consume) {
-    StepBuilder& steps = planner.steps;
     planner.plan.reasons.push_back(mark.reason());
     const ReadPosition position = mark.measure();
-    const Sql in_window = sql("({start} IS NULL OR {cursor} >= {start} OR {cursor} IS NULL)",
-                              {{"start", position.start}, {"cursor", cursor_of(read)}});
-    // A first load reads the source itself, since a copy of all of it would only cost time.
-    const std::optional<Fact> worthwhile = read.is_costly ? std::nullopt : std::optional(position.start);
-    const auto stage_window = [&](const Sql& late_rows) {
-        return steps.stage("window", union_all({rows_where(read, in_window), late_rows}), worthwhile).table;
-    };
-
-    const bool reconciles = read.reading.reconcile.when != Reconcile::When::Never;
-    const Reconciled reconciled =
-        reconciles ? reconcile(planner, read, position, stage_window) : Reconciled{stage_window({})};
-    consume({reconciled.window, position.redefined, position.reconciling});
+    const bool is_routine = mark.is_routine();
+    const Reconciled reconciled = read.reading.reconcile.when == Reconcile::When::Never
+                                      ? Reconciled{stage_window(planner, read, position)}
+                                      : reconcile(planner, read, position, is_routine);
+    consume({.rows = reconciled.window,
+             .redefined = position.redefined,
+             .reconciling = position.reconciling,
+             .is_routine = is_routine});
     if (reconciled.remember) reconciled.remember();
     mark.advance(position, reconciled.window, reconciled.source_rows);
 }

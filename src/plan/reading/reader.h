@@ -48,6 +48,9 @@ struct Window {
     std::optional<Fact> reconciling{};  // Set on a run that must also find the rows that are gone.
     bool is_whole = false;              // Whether a key that it lacks is one that the source lacks.
     Sql scope = boolean(true);          // Of the stored rows, the ones that this is so for.
+    // Whether statements are slow, the rows are few and in a scratch table, and nothing is redefined. A writer then
+    // reads them again in place of keeping what it makes of them.
+    bool is_routine = false;
 };
 
 // Adds the steps that find the window, then those that `consume` adds, then those that move the mark.

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "plan/columns.h"
+#include "plan/writers/edits.h"
 
 namespace tidemark {
 namespace {
@@ -23,17 +24,22 @@ Sql identities(const Dialect& dialect, const Read& read, const Sql& rows) {
                {{"identity", identity_of(dialect, read)}, {"rows", rows}, {"alias", read.source.alias}});
 }
 
-Sql differences(const Sql& identities, const TableName& seen, const Sql& scope) {
+Sql differences(const Sql& identities, const Sql& seen, const Sql& scope) {
     return sql(R"(
         SELECT _tm_identity, _tm_cursor, sum(_tm_now) AS _tm_copies, sum(_tm_before) AS _tm_before
         FROM (
             SELECT _tm_identity, _tm_cursor, 1 AS _tm_now, 0 AS _tm_before FROM {identities} AS i WHERE {scope}
             UNION ALL
-            SELECT _tm_identity, _tm_cursor, 0, _tm_copies FROM {seen} WHERE {scope}
+            SELECT _tm_identity, _tm_cursor, 0, _tm_copies FROM {seen} AS s WHERE {scope}
         ) AS both_sides
         GROUP BY _tm_identity, _tm_cursor
         HAVING sum(_tm_now) <> sum(both_sides._tm_before))",
                {{"identities", subquery(identities)}, {"seen", seen}, {"scope", scope}});
+}
+
+Sql window_rows(const Read& read, const ReadPosition& position) {
+    return rows_where(read, sql("({start} IS NULL OR {cursor} >= {start} OR {cursor} IS NULL)",
+                                {{"start", position.start}, {"cursor", cursor_of(read)}}));
 }
 
 class Reconciler {
@@ -41,16 +47,21 @@ public:
     Reconciler(NodePlanner& planner, const Read& read, const ReadPosition& position)
         : planner_(&planner), read_(&read), position_(position), seen_(keep_seen_rows(planner, read)) {}
 
-    Reconciled find(const std::function<Sql(const Sql&)>& stage_window) {
+    Reconciled find() {
         StepBuilder& steps = planner_->steps;
-        const auto window_alone = [&] { steps.define(window_, stage_window({})); };
+        const auto window_with = [&](const Sql& late) {
+            steps.define(window_, stage_window(*planner_, *read_, position_, late));
+        };
+        const auto window_alone = [&] { window_with({}); };
         const auto whole_source = [&] {
-            const Sql scope = sql("({reconciling} OR _tm_cursor >= {start})",
-                                  {{"reconciling", position_.reconciling}, {"start", position_.start}});
-            compare(subquery(rows_where(*read_, {})), scope);
-            report();
+            compare(subquery(rows_where(*read_, {})),
+                    sql("({reconciling} OR _tm_cursor >= {start})",
+                        {{"reconciling", position_.reconciling}, {"start", position_.start}}));
+            sum_up();
+            const Sql is_unseen = sql("{identity} IN (SELECT _tm_identity FROM {unseen} AS u)",
+                                      {{"identity", identity_of(planner_->dialect, *read_)}, {"unseen", unseen_}});
             steps.branch(
-                unseen_rows_, [&] { steps.define(window_, stage_window(late_rows())); }, window_alone);
+                unseen_rows_, [&] { window_with(rows_behind(is_unseen)); }, window_alone);
         };
         const auto window_only = [&] {
             window_alone();
@@ -58,7 +69,53 @@ public:
         };
         steps.branch(
             position_.start, [&] { steps.branch(position_.reconciling, whole_source, window_only); }, window_alone);
-        return {window_, source_rows_, [reconciler = *this] { reconciler.remember(); }};
+        return {window_, source_rows_, [self = *this] {
+                    StepBuilder& steps = self.planner_->steps;
+                    steps.branch(
+                        self.position_.start,
+                        [&] { steps.branch(self.unseen_rows_, [&] { self.note_differences(); }); },
+                        [&] { self.note_all(); });
+                }};
+    }
+
+    // One table takes the window, the rows to read again and, where one of those is gone, its identity. What is noted
+    // as seen is then worked out from that table, so that it is never more than was read.
+    Reconciled find_at_once() {
+        StepBuilder& steps = planner_->steps;
+        const Dialect& dialect = planner_->dialect;
+        const Sql looks_behind = sql("{reconciling} AND {start} IS NOT NULL",
+                                     {{"reconciling", position_.reconciling}, {"start", position_.start}});
+        const Sql unseen =
+            differences(identities(dialect, *read_, subquery(rows_where(*read_, {}))), seen_, looks_behind);
+        const Sql read =
+            steps
+                .stage("window", sql(R"(
+            SELECT w.*, {no_identity} AS _tm_again FROM {window} AS w
+            UNION ALL
+            SELECT {columns}, u._tm_identity
+            FROM (SELECT {alias}.*, {identity} AS _tm_identity FROM {behind} AS {alias}) AS b
+            RIGHT JOIN (
+                SELECT _tm_identity, max(_tm_before - _tm_copies) > 0 AS _tm_has_lost FROM {unseen} AS d GROUP BY _tm_identity
+            ) AS u ON b._tm_identity = u._tm_identity
+            WHERE b._tm_identity IS NOT NULL OR u._tm_has_lost)",
+                                     {{"no_identity", dialect.null(Type::integer())},
+                                      {"window", subquery(window_rows(*read_, position_))},
+                                      {"columns", listed(read_->needed + Columns{seen_columns(*read_)[1]}, sql("b"))},
+                                      {"alias", read_->source.alias},
+                                      {"identity", identity_of(dialect, *read_)},
+                                      {"behind", subquery(rows_behind({}))},
+                                      {"unseen", subquery(unseen)}}))
+                .table;
+        const Sql window = sql("(SELECT {columns} FROM {read} AS r WHERE _tm_again IS NULL OR _tm_cursor IS NOT NULL)",
+                               {{"columns", listed(read_->needed + Columns{seen_columns(*read_)[1]})}, {"read", read}});
+        const Sql was_read = sql(R"(
+            {start} IS NULL OR _tm_cursor >= {start}
+            OR ({reconciling} AND _tm_identity IN (SELECT _tm_again FROM {read} AS r WHERE _tm_again IS NOT NULL)))",
+                                 {{"start", position_.start}, {"reconciling", position_.reconciling}, {"read", read}});
+        steps.define(unseen_,
+                     subquery(differences(identities(dialect, *read_, window), where(seen_, was_read), boolean(true))));
+        sum_up();
+        return {window, source_rows_, [self = *this] { self.note_differences(); }};
     }
 
 private:
@@ -69,59 +126,57 @@ private:
         planner_->steps.define(unseen_rows_, found.rows);
     }
 
-    void report() {
-        const Fact late = planner_->steps.count(
+    void sum_up() {
+        StepBuilder::Measurement totals(planner_->steps);
+        const Fact late = totals.count(
             "late_rows",
             sql("sum(CASE WHEN _tm_cursor < {start} AND _tm_copies > _tm_before THEN _tm_copies - _tm_before END)",
-                {{"start", position_.start}}),
-            sql("FROM {unseen} AS u", {{"unseen", unseen_}}));
+                {{"start", position_.start}}));
+        const Fact rows = totals.count("source_rows", sql(R"(
+            CASE WHEN {reconciling}
+                 THEN (SELECT coalesce(sum(_tm_copies), 0) FROM {seen} WHERE {reconciling}) + coalesce(sum(_tm_copies - _tm_before), 0)
+            END)",
+                                                          {{"reconciling", position_.reconciling}, {"seen", seen_}}));
+        totals.take(sql("FROM {unseen} AS u", {{"unseen", unseen_}}));
+        planner_->steps.define(source_rows_, rows);
         planner_->steps.note(
             late, fmt::format("reconciling {} found rows behind the watermark: {{}}", read_->source.subject));
     }
 
-    [[nodiscard]] Sql late_rows() const {
-        return rows_where(
-            *read_,
-            sql("{reconciling} AND {cursor} < {start} AND {identity} IN (SELECT _tm_identity FROM {unseen} AS u)",
-                {{"reconciling", position_.reconciling},
-                 {"cursor", cursor_of(*read_)},
-                 {"start", position_.start},
-                 {"identity", identity_of(planner_->dialect, *read_)},
-                 {"unseen", unseen_}}));
+    [[nodiscard]] Sql rows_behind(const Sql& condition) const {
+        const Sql is_behind =
+            sql("{reconciling} AND {cursor} < {start}",
+                {{"reconciling", position_.reconciling}, {"cursor", cursor_of(*read_)}, {"start", position_.start}});
+        return rows_where(*read_, all_of({is_behind, condition}));
     }
 
     // Rows that are gone stay noted until a reconciling run has read their identity again.
-    void remember() const {
-        StepBuilder& steps = planner_->steps;
+    void note_differences() const {
         const Columns columns = seen_columns(*read_);
-        const auto update = [&] {
-            steps.branch(unseen_rows_, [&] {
-                steps.write(
-                    seen_,
-                    write::DeleteMatching{
-                        {columns[0], columns[1]},
-                        unseen_,
-                        sql("t._tm_identity = r._tm_identity AND t._tm_cursor = r._tm_cursor AND r._tm_before > 0\n"
-                            "  AND (r._tm_copies > 0 OR {reconciling})",
-                            {{"reconciling", position_.reconciling}})});
-                steps.write(seen_,
-                            write::Insert{columns, sql("SELECT {columns} FROM {unseen} AS u WHERE _tm_copies > 0",
-                                                       {{"columns", listed(columns)}, {"unseen", unseen_}})});
-            });
-        };
-        const auto replace = [&] {
-            steps.write(seen_, write::Delete{});
-            steps.write(seen_,
-                        write::Insert{columns,
-                                      sql("SELECT _tm_identity, _tm_cursor, count(*)\nFROM {identities} AS i\nGROUP BY "
-                                          "_tm_identity, _tm_cursor",
-                                          {{"identities", subquery(identities(planner_->dialect, *read_, window_))}})});
-        };
-        steps.branch(position_.start, update, replace);
-        steps.branch(position_.reconciling, [&] {
-            steps.define(source_rows_, steps.count("source_rows", sql("coalesce(sum(_tm_copies), 0)"),
-                                                   sql("FROM {seen}", {{"seen", seen_}})));
-        });
+        const Sql edits = sql(R"(
+            SELECT CASE WHEN _tm_before = 0 THEN {insert} WHEN _tm_copies = 0 THEN {delete} ELSE {update} END AS _tm_edit,
+                   {columns}
+            FROM {unseen} AS u
+            WHERE _tm_copies > 0 OR {reconciling})",
+                              {{"insert", edit_code(Edit::Insert)},
+                               {"delete", edit_code(Edit::Delete)},
+                               {"update", edit_code(Edit::Update)},
+                               {"columns", listed(columns)},
+                               {"unseen", unseen_},
+                               {"reconciling", position_.reconciling}});
+        write_edits(*planner_, {seen_, {columns[0], columns[1]}, columns}, subquery(edits));
+    }
+
+    void note_all() const {
+        StepBuilder& steps = planner_->steps;
+        steps.write(seen_, write::Delete{});
+        steps.write(seen_,
+                    write::Insert{seen_columns(*read_),
+                                  sql("SELECT _tm_identity, _tm_cursor, count(*)\nFROM {identities} AS i\nGROUP BY "
+                                      "_tm_identity, _tm_cursor",
+                                      {{"identities", subquery(identities(planner_->dialect, *read_, window_))}})});
+        steps.define(source_rows_, steps.count("source_rows", sql("coalesce(sum(_tm_copies), 0)"),
+                                               sql("FROM {seen}", {{"seen", seen_}})));
     }
 
     NodePlanner* planner_;
@@ -136,9 +191,15 @@ private:
 
 }  // namespace
 
-Reconciled reconcile(NodePlanner& planner, const Read& read, const ReadPosition& position,
-                     const std::function<Sql(const Sql&)>& stage_window) {
-    return Reconciler(planner, read, position).find(stage_window);
+Sql stage_window(NodePlanner& planner, const Read& read, const ReadPosition& position, const Sql& late_rows) {
+    // A first load reads the source itself, since a copy of all of it would only cost time.
+    const std::optional<Fact> worthwhile = read.is_costly ? std::nullopt : std::optional(position.start);
+    return planner.steps.stage("window", union_all({window_rows(read, position), late_rows}), worthwhile).table;
+}
+
+Reconciled reconcile(NodePlanner& planner, const Read& read, const ReadPosition& position, bool at_once) {
+    Reconciler reconciler(planner, read, position);
+    return at_once ? reconciler.find_at_once() : reconciler.find();
 }
 
 TableName keep_seen_rows(NodePlanner& planner, const Read& read) {

@@ -16,9 +16,11 @@ struct Reconciled {
     std::function<void()> remember{};
 };
 
-// `stage_window` stages the window together with a query of further rows, which may be empty.
-Reconciled reconcile(NodePlanner& planner, const Read& read, const ReadPosition& position,
-                     const std::function<Sql(const Sql& late_rows)>& stage_window);
+// Stages the rows at or above the mark, together with a query of further rows.
+Sql stage_window(NodePlanner& planner, const Read& read, const ReadPosition& position, const Sql& late_rows = {});
+
+// Stages them with the rows to read again. `at_once` does it in one statement, with no shortcuts.
+Reconciled reconcile(NodePlanner& planner, const Read& read, const ReadPosition& position, bool at_once);
 
 // Declares the table of what was read, for a load that leaves it as it is.
 TableName keep_seen_rows(NodePlanner& planner, const Read& read);

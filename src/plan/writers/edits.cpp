@@ -44,7 +44,6 @@ Fact count_edits(StepBuilder::Measurement& counts, std::string_view name, const 
     return counts.count(name, sql("count(CASE WHEN {wanted} THEN 1 END)", {{"wanted", is_one_of(kinds)}}));
 }
 
-// `counts` is yet to be taken, over the edits.
 void write_kind_by_kind(NodePlanner& planner, const EditedTable& table, const Sql& edits,
                         StepBuilder::Measurement& counts) {
     StepBuilder& steps = planner.steps;
@@ -68,9 +67,28 @@ void write_kind_by_kind(NodePlanner& planner, const EditedTable& table, const Sq
                             {{"columns", listed(table.columns)}, {"edits", edits}, {"wanted", is_one_of(additions)}})));
 }
 
+// `counts` is yet to be taken, over the edits, and must come before these steps.
+Steps writes_of(NodePlanner& planner, const EditedTable& table, const Sql& edits, StepBuilder::Measurement& counts) {
+    return planner.steps.collect([&] {
+        if (planner.dialect.traits().prefers_merge) {
+            planner.steps.write(table.name, write::Merge{edits, table.identity, table.columns, table.closing});
+        } else {
+            write_kind_by_kind(planner, table, edits, counts);
+        }
+    });
+}
+
 }  // namespace
 
-void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& edits) {
+void write_edits(NodePlanner& planner, const EditedTable& table, const Sql& edits) {
+    StepBuilder::Measurement counts(planner.steps);
+    const Steps writes = writes_of(planner, table, edits, counts);
+    counts.take(sql("FROM {edits} AS r", {{"edits", edits}}));
+    planner.steps.append(writes);
+}
+
+void apply_edits(NodePlanner& planner, const EditedTable& table, const Sql& edits) {
+    if (!table.counts_as_written) return write_edits(planner, table, edits);
     StepBuilder& steps = planner.steps;
     StepBuilder::Measurement counts(steps);
     const Fact inserted = count_edits(counts, "inserted", {Edit::Insert});
@@ -78,26 +96,19 @@ void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& e
     const Fact deleted = count_edits(counts, "deleted", {Edit::Delete});
     // Past this many, working from the changes is no cheaper than working from the whole.
     const Fact is_logged = counts.add("is_logged", Type::boolean(), sql("count(*) <= 2000000"));
-    const Steps writes = steps.collect([&] {
-        if (planner.dialect.traits().prefers_merge) {
-            steps.write(table.name, write::Merge{edits.table, table.identity, table.columns, table.closing});
-        } else {
-            write_kind_by_kind(planner, table, edits.table, counts);
-        }
-    });
-    counts.take(sql("FROM {edits} AS r", {{"edits", edits.table}}));
+    const Steps writes = writes_of(planner, table, edits, counts);
+    counts.take(sql("FROM {edits} AS r", {{"edits", edits}}));
 
-    if (table.counts_as_written && planner.changes.is_kept()) {
+    if (planner.changes.is_kept()) {
         steps.branch(
-            is_logged, [&] { planner.changes.add(old_and_new_rows(table, edits.table, planner.changes.columns())); },
-            {}, Asking::Wastes);
+            is_logged, [&] { planner.changes.add(old_and_new_rows(table, edits, planner.changes.columns())); }, {},
+            Asking::Wastes);
         for (const Fact rows : {inserted, updated, deleted}) planner.changes.cover(rows, is_logged);
     }
     steps.append(writes);
 
-    if (!table.counts_as_written) return;
     report_keys(planner, key_of(table),
-                where(edits.table, is_one_of({Edit::Insert, Edit::Update, Edit::Delete, Edit::Close})));
+                where(edits, is_one_of({Edit::Insert, Edit::Update, Edit::Delete, Edit::Close})));
     steps.tally(&RowCounts::inserted, inserted);
     steps.tally(&RowCounts::updated, updated);
     steps.tally(&RowCounts::deleted, deleted);

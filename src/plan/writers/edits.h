@@ -15,7 +15,9 @@ struct EditedTable {
 };
 
 // `edits` has `_tm_edit` and the table's columns, and at most one row for each identity.
-void apply_edits(NodePlanner& planner, const EditedTable& table, const Staged& edits);
+void apply_edits(NodePlanner& planner, const EditedTable& table, const Sql& edits);
+// The same, without counting or logging them.
+void write_edits(NodePlanner& planner, const EditedTable& table, const Sql& edits);
 
 // On a full refresh, leaves one row of each identity, which only an edit by hand can have repeated. That row is then
 // compared like any other. `others` are the table's columns that no edit gives.

@@ -1,6 +1,7 @@
 #include "plan/writers/leaders.h"
 
 #include "plan/columns.h"
+#include "plan/writers/edits.h"
 
 namespace tidemark {
 
@@ -15,7 +16,7 @@ Sql outranks(const Sql& row, const Sql& other) {
 }
 
 Sql drop_outranked(NodePlanner& planner, const TableName& target, const Columns& key, const TieBreaker& tie_breaker,
-                   const Sql& rows) {
+                   const Sql& rows, bool is_routine) {
     StepBuilder& steps = planner.steps;
     const Columns columns = key + Columns{{{"_tm_tie"}, tie_breaker.type}};
     WantedTable table = planner.side_table("leaders", target, columns, key, tie_breaker.expression.text());
@@ -23,20 +24,23 @@ Sql drop_outranked(NodePlanner& planner, const TableName& target, const Columns&
     planner.deployment.table(table);
     const TableName& leaders = table.name;
 
-    const Staged leading = steps.stage("leading", sql(R"(
-        SELECT r.*, {ahead} AS _tm_ahead
+    const Sql leading = steps.stage_light("leading",
+                                          sql(R"(
+        SELECT r.*, CASE WHEN NOT {ahead} THEN NULL WHEN {is_new} THEN {insert} ELSE {update} END AS _tm_edit
         FROM {rows} AS r
         LEFT JOIN {leaders} AS t ON {same}
         WHERE NOT {behind})",
-                                                      {{"ahead", outranks(sql("r"), sql("t"))},
-                                                       {"rows", with_tie(rows, tie_breaker)},
-                                                       {"leaders", leaders},
-                                                       {"same", same_key(key, sql("r"), sql("t"))},
-                                                       {"behind", outranks(sql("t"), sql("r"))}}));
-    steps.write(leaders, delete_by_key(key, where(leading.table, sql("_tm_ahead"))));
-    steps.write(leaders, write::Insert{columns, sql("SELECT {columns} FROM {leading} AS r WHERE _tm_ahead",
-                                                    {{"columns", listed(columns)}, {"leading", leading.table}})});
-    return leading.table;
+                                              {{"ahead", outranks(sql("r"), sql("t"))},
+                                               {"is_new", unmatched(key, sql("t"))},
+                                               {"insert", edit_code(Edit::Insert)},
+                                               {"update", edit_code(Edit::Update)},
+                                               {"rows", with_tie(rows, tie_breaker)},
+                                               {"leaders", leaders},
+                                               {"same", same_key(key, sql("r"), sql("t"))},
+                                               {"behind", outranks(sql("t"), sql("r"))}}),
+                                          is_routine);
+    write_edits(planner, {leaders, key, columns}, where(leading, sql("_tm_edit IS NOT NULL")));
+    return leading;
 }
 
 }  // namespace tidemark

@@ -16,8 +16,8 @@ Sql with_tie(const Sql& rows, const TieBreaker& tie_breaker);
 Sql outranks(const Sql& row, const Sql& other);
 
 // Remembers each key's greatest tie-breaker so far, also where its row left no trace in the target, and gives a
-// relation of the rows that are not below it. `rows` holds each key once.
+// relation of the rows that are not below it. `rows` holds each key once. For `is_routine`, see Window.
 Sql drop_outranked(NodePlanner& planner, const TableName& target, const Columns& key, const TieBreaker& tie_breaker,
-                   const Sql& rows);
+                   const Sql& rows, bool is_routine = false);
 
 }  // namespace tidemark

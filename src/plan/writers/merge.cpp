@@ -103,7 +103,7 @@ void MergeWriter::write_some(const Sql& rows, const Sql& gone) {
                      {},
                      target_.shape.has_other_columns(),
                      target_.counts_as_written},
-                    edits);
+                    edits.table);
     });
 }
 

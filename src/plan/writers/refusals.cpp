@@ -14,10 +14,6 @@ Columns moment_of(const Contest& contest) {
     return contest.timed ? contest.key + Columns{time_column()} : contest.key;
 }
 
-Sql by_tie_breaker(const Contest& contest) {
-    return contest.tie_breaker ? sql("{tie} DESC NULLS LAST", {{"tie", *contest.tie_breaker}}) : Sql();
-}
-
 Sql ordered_by(const std::vector<Sql>& terms) {
     const Sql list = commas(terms);
     return list.empty() ? list : sql("ORDER BY {list}", {{"list", list}});
@@ -48,12 +44,9 @@ void refuse_conflicts(NodePlanner& planner, const Contest& contest, const Sql& r
                              : "set tie_breaker to say which row wins (the greatest), or fix the key");
 }
 
-// The carried columns come last in the order only so that the choice never depends on the order of reading.
 Sql winners(const Dialect& dialect, const Contest& contest, const Sql& rows, const Columns& group) {
-    std::vector<Sql> best_first{contest.timed ? sql("_tm_time DESC") : Sql(), by_tie_breaker(contest)};
-    for (const Sql& carried : comparables(dialect, contest.carried)) {
-        best_first.push_back(sql("{carried} DESC NULLS LAST", {{"carried", carried}}));
-    }
+    const std::vector<Sql> best_first{contest.timed ? sql("_tm_time DESC") : Sql(), by_tie_breaker(contest),
+                                      by_carried(dialect, contest)};
     return sql(R"(
         SELECT {columns}
         FROM (
@@ -69,6 +62,16 @@ Sql winners(const Dialect& dialect, const Contest& contest, const Sql& rows, con
 }  // namespace
 
 const char* const shrink_fix = "if that is meant, run with --allow-shrink, or set allow_shrink: true";
+
+Sql by_tie_breaker(const Contest& contest) {
+    return contest.tie_breaker ? sql("{tie} DESC NULLS LAST", {{"tie", *contest.tie_breaker}}) : Sql();
+}
+
+Sql by_carried(const Dialect& dialect, const Contest& contest) {
+    return commas(each(comparables(dialect, contest.carried), [](const Sql& carried) {
+        return sql("{carried} DESC NULLS LAST", {{"carried", carried}});
+    }));
+}
 
 Sql best_rows(const Sql& rows, const Sql& group, const Sql& tie_breaker) {
     return subquery(sql(R"(

@@ -18,6 +18,11 @@ struct Contest {
     std::optional<Sql> tie_breaker;
 };
 
+// Terms of an ORDER BY that put the winner first. Either may be empty. The carried columns come last, only so that the
+// choice never depends on the order of reading.
+Sql by_tie_breaker(const Contest& contest);
+Sql by_carried(const Dialect& dialect, const Contest& contest);
+
 // A relation of the rows that have their group's greatest tie-breaker.
 Sql best_rows(const Sql& rows, const Sql& group, const Sql& tie_breaker);
 

@@ -34,10 +34,8 @@ Staged stage_suspects(NodePlanner& planner, const Contest& contest, const Sql& k
     return suspects;
 }
 
-Sql fetch_suspects(NodePlanner& planner, const Sql& rows, const Columns& key, const Staged& suspects) {
-    return planner.steps
-        .stage("read", sql("SELECT * FROM {rows} AS r", {{"rows", having_key(rows, key, suspects.table)}}))
-        .table;
+Sql fetch_suspects(NodePlanner& planner, const Sql& rows, const Columns& key, const Staged& suspects, bool is_routine) {
+    return planner.steps.stage_light("read", select_all(having_key(rows, key, suspects.table)), is_routine);
 }
 
 }  // namespace tidemark

@@ -20,7 +20,8 @@ Sql mismatched_keys(const Dialect& dialect, const Comparison& comparison, const 
 // Stages each of a query's keys once, and refuses NULL ones, which no join would find again.
 Staged stage_suspects(NodePlanner& planner, const Contest& contest, const Sql& keys);
 
-// A relation of the suspects' rows, staged.
-Sql fetch_suspects(NodePlanner& planner, const Sql& rows, const Columns& key, const Staged& suspects);
+// A relation of the suspects' rows, staged. For `is_routine`, see Window.
+Sql fetch_suspects(NodePlanner& planner, const Sql& rows, const Columns& key, const Staged& suspects,
+                   bool is_routine = false);
 
 }  // namespace tidemark

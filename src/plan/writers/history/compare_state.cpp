@@ -147,7 +147,8 @@ public:
             where(lone_.and_versions(), sql("NOT {redefined}", {{"redefined", history_.redefined}}));
         Sql newest = newest_of(skips_stored ? lacking_key(rows, versions_.key, settled_keys) : rows);
         if (history_.tie_breaker && !skips_stored)
-            newest = drop_outranked(planner_, versions_.table, versions_.key, *history_.tie_breaker, newest);
+            newest = drop_outranked(planner_, versions_.table, versions_.key, *history_.tie_breaker, newest,
+                                    history_.is_routine);
         steps_.branch(
             stored_, [&] { write_newest(newest, newest); }, [&] { write_first(newest); }, planner_.asking_if_stored());
     }
@@ -165,8 +166,9 @@ private:
                 {keys, sql("SELECT {key} FROM {unknown} AS u", {{"key", listed(key)}, {"unknown", unknown}})});
         }
         const Staged suspects = stage_suspects(planner_, history_.contest(), keys);
-        steps_.branch(suspects.rows,
-                      [&] { write_newest(newest_of(fetch_suspects(planner_, rows, key, suspects)), suspects.table); });
+        steps_.branch(suspects.rows, [&] {
+            write_newest(newest_of(fetch_suspects(planner_, rows, key, suspects, history_.is_routine)), suspects.table);
+        });
     }
 
     void write_newest(const Sql& newest, const Sql& keys) {

@@ -22,13 +22,13 @@ History presence_of(NodePlanner& planner, const History& history) {
     versions.valid_from.name = {"_tm_from"};
     versions.valid_to.name = {"_tm_to"};
     versions.is_hidden = false;
-    versions.others = {};
     versions.counts_as_written = false;
     presence.has_deletion_rows = false;
     presence.guard.allow_shrink = true;
     const WantedTable table =
         planner.side_table("presence", versions.table, versions.edited().columns, versions.edited().identity);
-    planner.deployment.table(table);
+    const TableShape shape = planner.deployment.table(table);
+    versions.others = without(shape.all, shape.wanted);
     versions.table = table.name;
     return presence;
 }
@@ -142,13 +142,13 @@ void replay_copies(NodePlanner& planner, const History& history, const Sql& rows
         const Sql earliest = earliest_times(planner.dialect, history, presence.versions, stored);
         const Sql before = steps.stage("earliest", earliest).table;
         change();
-        const Sql either = subquery(union_all({earliest, sql("SELECT * FROM {before} AS b", {{"before", before}})}));
+        const Sql either = subquery(union_all({earliest, select_all(before)}));
         const Sql spans = steps.stage("spans", spans_of(history.versions, either)).table;
         const Sql found =
             steps.stage("differences", differences(planner.dialect, history, presence.versions, stored)).table;
         const Sql first_copy = sql("(SELECT min(_tm_from) FROM {presence})", {{"presence", presence.versions.table}});
-        rewrite_timelines(planner, history,
-                          {steps.stage("dated", dated(planner.dialect, history, found, first_copy)).table, spans});
+        replace_timelines(planner, history,
+                          steps.stage("dated", dated(planner.dialect, history, found, first_copy)).table, spans);
     });
 }
 

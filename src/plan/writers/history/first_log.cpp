@@ -1,6 +1,7 @@
 #include "plan/writers/history/first_log.h"
 
 #include "plan/columns.h"
+#include "plan/writers/history/repeats.h"
 #include "plan/writers/history/timelines.h"
 #include "plan/writers/history/version_writes.h"
 #include "plan/writers/row_columns.h"
@@ -33,8 +34,9 @@ void write_first_log(NodePlanner& planner, const History& history, const Sql& ro
     StepBuilder& steps = planner.steps;
     const Versions& versions = history.versions;
     const auto with_checks = [&] {
-        write_first_timelines(planner, history, settle(planner, history.contest(), rows, Survivors::OnePerTime),
-                              repeats);
+        const Sql entries = settle(planner, history.contest(), rows, Survivors::OnePerTime);
+        write_first_timelines(planner, history, entries);
+        if (repeats) remember_first_repeats(planner, versions, *repeats, entries);
     };
     // Without a transaction nothing is written before it is checked, so there would be nothing to gain.
     if (history.has_deletion_rows || !planner.dialect.traits().has_transactions) {

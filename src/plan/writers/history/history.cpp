@@ -24,7 +24,7 @@ void end_overlaps(NodePlanner& planner, const Versions& versions) {
                               {"to", versions.valid_to.name},
                               {"table", versions.table}});
     const Staged edits = planner.steps.stage("overlaps", overlaps);
-    planner.steps.branch(edits.rows, [&] { apply_edits(planner, table, edits); });
+    planner.steps.branch(edits.rows, [&] { apply_edits(planner, table, edits.table); });
 }
 
 }  // namespace

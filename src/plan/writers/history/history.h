@@ -42,6 +42,7 @@ struct History {
     Sql redefined = boolean(false);
     // A condition on the stored rows: the keys that the rows speak for. The others are not missing.
     Sql scope = boolean(true);
+    bool is_routine = false;  // As of the Window that the rows come from.
 
     [[nodiscard]] bool deletes_missing() const {
         return on_missing == OnMissing::Delete && !reads_by_watermark(ingestion);

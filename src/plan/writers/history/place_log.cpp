@@ -2,6 +2,7 @@
 
 #include "plan/columns.h"
 #include "plan/writers/history/first_log.h"
+#include "plan/writers/history/repeats.h"
 #include "plan/writers/history/timelines.h"
 #include "plan/writers/history/version_writes.h"
 #include "plan/writers/row_columns.h"
@@ -27,20 +28,26 @@ Sql fresh_rows(const Dialect& dialect, const History& history, const Sql& rows, 
                {{"columns", listed(versions.entry_columns(), r)},
                 {"rows", tie ? with_tie(rows, *tie) : rows},
                 {"stored", tie ? with_tie(stored, *tie) : stored},
-                {"same", same_key(versions.key + Columns{time_column()}, r, t)},
+                {"same", same_key(versions.moment(), r, t)},
                 {"replaces", replaces}});
 }
 
 void place_among_stored(NodePlanner& planner, const History& history, const Sql& rows, const TableName& repeats) {
     StepBuilder& steps = planner.steps;
     const Versions& versions = history.versions;
-    const Sql stored = subquery(stored_entries(planner.dialect, versions, versions.table, repeats));
+    const Sql stored = subquery(stored_entries(planner.dialect, versions, repeats));
     // An event that is already stored is skipped before any check, so that its changed copy is no conflict.
     const bool skips_first = history.ingestion == Ingestion::Transactional;
     const auto settled = [&](const Sql& entries) -> Sql {
         return settle(planner, history.contest(), entries, Survivors::OnePerTime);
     };
 
+    // Placing a row that is already stored changes nothing, so sifting them out only saves work.
+    if (history.is_routine) {
+        settled(skips_first ? subquery(fresh_rows(planner.dialect, history, rows, stored)) : rows);
+        place_entries(planner, history, repeats, {rows, subquery(spans_of(versions, rows)), skips_first});
+        return;
+    }
     const Staged fresh =
         steps.stage("fresh", fresh_rows(planner.dialect, history, skips_first ? rows : settled(rows), stored));
     // Where the repeats hold every entry, a version that was deleted by hand makes no row look new.
@@ -50,8 +57,7 @@ void place_among_stored(NodePlanner& planner, const History& history, const Sql&
         const Sql spanned =
             restores ? subquery(union_all({select_entries(versions, entries), select_entries(versions, repeats)}))
                      : entries;
-        rewrite_timelines(planner, history,
-                          {entries, steps.stage_light("spans", spans_of(versions, spanned)), repeats});
+        place_entries(planner, history, repeats, {entries, steps.stage_light("spans", spans_of(versions, spanned))});
     };
     restores ? rewrite() : steps.branch(fresh.rows, rewrite);
 }
@@ -105,14 +111,14 @@ void replace_stored(NodePlanner& planner, const History& history, const Sql& row
     const Staged suspects = stage_suspects(planner, history.contest(),
                                            union_all({keys_with_other_timelines(dialect, history, rows), recarried}));
     steps.branch(suspects.rows, [&] {
-        const Sql read = fetch_suspects(planner, rows, versions.key, suspects);
+        const Sql read = fetch_suspects(planner, rows, versions.key, suspects, history.is_routine);
         Sql entries = settle(planner, history.contest(), read, Survivors::OnePerTime);
         if (history.deletes_missing()) {
             const Sql missing =
                 steps.stage_light("missing", deletions_of_missing(dialect, versions, suspects.table, read));
             entries = subquery(union_all({select_entries(versions, entries), select_entries(versions, missing)}));
         }
-        rewrite_timelines(planner, history, {entries, steps.stage_light("spans", spans_of(versions, entries))});
+        replace_timelines(planner, history, entries, steps.stage_light("spans", spans_of(versions, entries)));
     });
 }
 
@@ -121,7 +127,7 @@ void replace_stored(NodePlanner& planner, const History& history, const Sql& row
 void place_log(NodePlanner& planner, const History& history, const Sql& rows) {
     const Versions& versions = history.versions;
     const WantedTable table =
-        planner.side_table("repeats", versions.table, versions.entry_columns(), versions.key + Columns{time_column()});
+        planner.side_table("repeats", versions.table, versions.entry_columns(), versions.moment());
     planner.deployment.table(table);
     const TableName& repeats = table.name;
     const Fact stored =

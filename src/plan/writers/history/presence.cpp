@@ -62,8 +62,7 @@ Sql with_absences(const Dialect& dialect, const Versions& versions, const Sql& p
         JOIN {calendar} AS c ON c._tm_time = p._tm_time
         WHERE c._tm_next IS NOT NULL)",
                              {{"key", listed(versions.key, sql("p"))}, {"present", present}, {"calendar", calendar}});
-    const Sql absent =
-        lacking_key(subquery(union_all({expected, earlier})), versions.key + Columns{time_column()}, present);
+    const Sql absent = lacking_key(subquery(union_all({expected, earlier})), versions.moment(), present);
     return subquery(union_all(
         {select_entries(versions, present),
          sql("SELECT {columns}, _tm_time, TRUE\nFROM {absent} AS a",
@@ -91,12 +90,12 @@ void rewrite_from(NodePlanner& planner, const History& history, const Sql& recen
              {"to", versions.valid_to.name}});
     const Sql spans = sql("(SELECT s.*, {since} AS _tm_since FROM {suspects} AS s)",
                           {{"since", since}, {"suspects", suspects.table}});
-    rewrite_timelines(planner, history, {with_absences(planner.dialect, versions, present, calendar, earlier), spans});
+    replace_timelines(planner, history, with_absences(planner.dialect, versions, present, calendar, earlier), spans);
 }
 
 Staged suspects_from(NodePlanner& planner, const History& history, const Sql& recent, const Sql& calendar, Fact since) {
     const Versions& versions = history.versions;
-    const Comparison comparison{versions.key, versions.key + Columns{time_column()}, versions.values};
+    const Comparison comparison{versions.key, versions.moment(), versions.values};
     const Sql expected = subquery(stored_copies(versions, versions.table, calendar, since, true));
     return stage_suspects(planner, history.contest(),
                           union_all({mismatched_keys(planner.dialect, comparison, recent, expected),
@@ -139,9 +138,9 @@ void record_presence(NodePlanner& planner, const History& history, const Sql& ro
                                              with_absences(planner.dialect, versions, present, calendar, {}));
                    });
         };
-        steps.branch(measure_stored(planner, versions.table), compare, start);
+        steps.branch(measure_stored(planner, versions.table), compare, start, planner.asking_if_stored());
         steps.write(known, delete_by_key({time_column()}, offered));
-        steps.write(known, write::Insert{copy_columns, sql("SELECT * FROM {offered} AS o", {{"offered", offered}})});
+        steps.write(known, write::Insert{copy_columns, select_all(offered)});
     });
 }
 

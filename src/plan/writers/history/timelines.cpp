@@ -1,39 +1,12 @@
 #include "plan/writers/history/timelines.h"
 
 #include "plan/columns.h"
+#include "plan/writers/history/former_columns.h"
 #include "plan/writers/history/version_writes.h"
 #include "plan/writers/row_columns.h"
 
 namespace tidemark {
 namespace {
-
-Columns moment(const Versions& versions) {
-    return versions.key + Columns{time_column()};
-}
-
-// The rows of `table` that belong to a span, with its `_tm_since`, and that meet the condition.
-Sql within_spans(const Versions& versions, const Sql& table, const Sql& spans, const Sql& condition) {
-    return sql("SELECT r.*, s._tm_since\nFROM {table} AS r\nJOIN {spans} AS s ON {same}\nWHERE {condition}",
-               {{"table", table},
-                {"spans", spans},
-                {"same", same_key(versions.key, sql("r"), sql("s"))},
-                {"condition", condition}});
-}
-
-// The version that reaches up to a span is part of its timeline, since the new entries may end or prolong it.
-Sql kept_entries(const Dialect& dialect, const Versions& versions, const Rewrite& rewrite, const Sql& held) {
-    if (!rewrite.repeats) {
-        const Sql earlier = sql("(SELECT * FROM {held} AS h WHERE {from} < _tm_since)",
-                                {{"held", held}, {"from", versions.valid_from.name}});
-        return version_entries(versions, earlier);
-    }
-    const Sql repeats =
-        subquery(within_spans(versions, *rewrite.repeats, rewrite.spans, sql("r._tm_time >= s._tm_since")));
-    const Sql deletions = lacking_key(subquery(deletion_entries(dialect, versions, held)), moment(versions), repeats);
-    const Sql stored =
-        union_all({stored_entries(dialect, versions, held, repeats), select_entries(versions, deletions)});
-    return select_entries(versions, lacking_key(subquery(stored), moment(versions), rewrite.entries));
-}
 
 // The periods that the table must hold: the versions, and a deletion that nothing comes before.
 Sql wanted_periods(const History& history, const Sql& periods, const Sql& spans) {
@@ -101,14 +74,6 @@ Sql edits_between(const Dialect& dialect, const Versions& versions, const Sql& w
          {"same", same_key(identity, w, h)}});
 }
 
-// `starts` is a relation of the entries at which a version begins.
-void remember_repeats(NodePlanner& planner, const Versions& versions, const TableName& repeats, const Sql& entries,
-                      const Sql& starts) {
-    const Sql others =
-        planner.dialect.traits().has_transactions ? lacking_key(entries, moment(versions), starts) : entries;
-    planner.steps.write(repeats, write::Insert{versions.entry_columns(), select_entries(versions, others)});
-}
-
 }  // namespace
 
 Sql select_entries(const Versions& versions, const Sql& entries) {
@@ -116,11 +81,12 @@ Sql select_entries(const Versions& versions, const Sql& entries) {
                {{"columns", listed(versions.entry_columns())}, {"entries", entries}});
 }
 
-Sql stored_entries(const Dialect& dialect, const Versions& versions, const Sql& rows, const Sql& repeats) {
-    const Sql starts = version_entries(versions, rows);
-    const Sql others =
-        dialect.traits().has_transactions ? repeats : lacking_key(repeats, moment(versions), subquery(starts));
-    return union_all({starts, select_entries(versions, others)});
+Sql within_spans(const Versions& versions, const Sql& table, const Sql& spans, const Sql& condition) {
+    return sql("SELECT r.*, s._tm_since\nFROM {table} AS r\nJOIN {spans} AS s ON {same}\nWHERE {condition}",
+               {{"table", table},
+                {"spans", spans},
+                {"same", same_key(versions.key, sql("r"), sql("s"))},
+                {"condition", condition}});
 }
 
 Sql spans_of(const Versions& versions, const Sql& entries) {
@@ -143,43 +109,28 @@ Sql recarried_keys(const Dialect& dialect, const Versions& versions, const Sql& 
                 {"differ", differ(dialect, versions.carried, sql("r"), sql("t"))}});
 }
 
-void rewrite_timelines(NodePlanner& planner, const History& history, const Rewrite& rewrite) {
-    StepBuilder& steps = planner.steps;
-    const Dialect& dialect = planner.dialect;
-    const Versions& versions = history.versions;
-
+Sql held_versions(NodePlanner& planner, const Versions& versions, const Sql& spans) {
     const Sql reaches_span = sql("r.{to} IS NULL OR r.{to} >= s._tm_since", {{"to", versions.valid_to.name}});
-    const Sql held = steps.stage_light("held", within_spans(versions, versions.table, rewrite.spans, reaches_span));
-    const Sql entries =
-        union_all({select_entries(versions, rewrite.entries), kept_entries(dialect, versions, rewrite, held)});
-    const Sql timeline = rewrite.repeats ? Sql(steps.stage("timeline", entries).table) : subquery(entries);
-    const Sql changes = collapsed(dialect, timeline, versions.key, versions.values);
-    const Sql periods = rewrite.repeats ? steps.stage_light("periods", changes) : subquery(changes);
-    apply_version_edits(planner, history,
-                        edits_between(dialect, versions, wanted_periods(history, periods, rewrite.spans), held));
-
-    if (!rewrite.repeats) return;
-    const Sql is_spanned = all_of({same_key(versions.key, sql("t"), sql("r")), sql("t._tm_time >= r._tm_since")});
-    steps.write(*rewrite.repeats, write::DeleteMatching{moment(versions), rewrite.spans, is_spanned});
-    // The one entry from before a span begins a version, and so needs leaving out only where those are remembered too.
-    const Sql spanned =
-        dialect.traits().has_transactions
-            ? timeline
-            : subquery(within_spans(versions, timeline, rewrite.spans, sql("r._tm_time >= s._tm_since")));
-    remember_repeats(planner, versions, *rewrite.repeats, spanned, where(periods, sql("NOT _tm_deleted")));
+    return planner.steps.stage_light("held", within_spans(versions, versions.table, spans, reaches_span));
 }
 
-void write_first_timelines(NodePlanner& planner, const History& history, const Sql& entries,
-                           const std::optional<TableName>& repeats) {
+Sql edits_to(const Dialect& dialect, const History& history, const Sql& periods, const Sql& spans, const Sql& held) {
+    return edits_between(dialect, history.versions, wanted_periods(history, periods, spans), held);
+}
+
+void replace_timelines(NodePlanner& planner, const History& history, const Sql& entries, const Sql& spans) {
+    const Versions& versions = history.versions;
+    const Sql held = held_versions(planner, versions, spans);
+    const Sql earlier = where(held, sql("{from} < _tm_since", {{"from", versions.valid_from.name}}));
+    const Sql timeline = subquery(union_all({select_entries(versions, entries), version_entries(versions, earlier)}));
+    const Sql periods = periods_of(planner.dialect, versions, with_former_starts(versions, timeline, held), held);
+    apply_version_edits(planner, history, edits_to(planner.dialect, history, subquery(periods), spans, held));
+}
+
+void write_first_timelines(NodePlanner& planner, const History& history, const Sql& entries) {
     const Versions& versions = history.versions;
     const Sql periods = subquery(collapsed(planner.dialect, entries, versions.key, versions.values));
     count_first_versions(planner, history, insert_first_versions(planner, history, periods));
-    if (repeats) remember_first_repeats(planner, versions, *repeats, entries);
-}
-
-void remember_first_repeats(NodePlanner& planner, const Versions& versions, const TableName& repeats,
-                            const Sql& entries) {
-    remember_repeats(planner, versions, repeats, entries, subquery(version_entries(versions, versions.table)));
 }
 
 }  // namespace tidemark

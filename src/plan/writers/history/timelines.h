@@ -1,34 +1,23 @@
 #pragma once
 
-#include <optional>
-
 #include "plan/writers/history/history.h"
 
-// Puts entries at their own times, however late, and works out the versions of the timelines that they touch.
+// Works out the versions of the timelines that new entries touch. `spans` is a relation of each key and `_tm_since`,
+// the time from which its timeline may change.
 namespace tidemark {
 
-struct Rewrite {
-    Sql entries;  // A relation with one entry for each key and time.
-    Sql spans;    // A relation of each key and `_tm_since`, the time from which its timeline may change.
-    // Where the entries that changed nothing are remembered. With it, stored entries stay among the new ones; without
-    // it, the new ones replace all from `_tm_since` on.
-    std::optional<TableName> repeats{};
-};
-
-void rewrite_timelines(NodePlanner& planner, const History& history, const Rewrite& rewrite);
-
+// `entries` is a relation with one entry for each key and time. They replace all that is stored within the spans.
+void replace_timelines(NodePlanner& planner, const History& history, const Sql& entries, const Sql& spans);
 // The same for a table that is empty.
-void write_first_timelines(NodePlanner& planner, const History& history, const Sql& entries,
-                           const std::optional<TableName>& repeats = {});
+void write_first_timelines(NodePlanner& planner, const History& history, const Sql& entries);
 
-// Fills the empty table of repeats with the entries that the first versions do not begin with.
-void remember_first_repeats(NodePlanner& planner, const Versions& versions, const TableName& repeats,
-                            const Sql& entries);
-
-// A query of the entries that `rows` of the table of versions and `repeats` hold between them. Without transactions the
-// two tables cannot change together. So there the repeats hold every entry, and are written last: a load that stops
-// in between loses none. Where both have an entry, the version is the newer.
-Sql stored_entries(const Dialect& dialect, const Versions& versions, const Sql& rows, const Sql& repeats);
+// A query of the rows `r` of `table` whose key has a span `s` and that meet the condition, each with `_tm_since`.
+Sql within_spans(const Versions& versions, const Sql& table, const Sql& spans, const Sql& condition);
+// A relation of the stored versions within the spans, and of the one that reaches up to each: new entries may end or
+// prolong it.
+Sql held_versions(NodePlanner& planner, const Versions& versions, const Sql& spans);
+// A query of the edits that turn those into the relation `periods`.
+Sql edits_to(const Dialect& dialect, const History& history, const Sql& periods, const Sql& spans, const Sql& held);
 
 // The spans that begin at each key's oldest entry.
 Sql spans_of(const Versions& versions, const Sql& entries);

@@ -60,9 +60,12 @@ void count_first_versions(NodePlanner& planner, const History& history, Fact ins
 }
 
 void apply_version_edits(NodePlanner& planner, const History& history, const Sql& edits) {
+    apply_version_edits(planner, history, planner.steps.stage("edits", edits));
+}
+
+void apply_version_edits(NodePlanner& planner, const History& history, const Staged& staged) {
     StepBuilder& steps = planner.steps;
     const Versions& versions = history.versions;
-    const Staged staged = steps.stage("edits", edits);
     steps.branch(staged.rows, [&] {
         const Sql lost = lost_keys(versions, staged.table);
         StepBuilder::Measurement effects(steps);
@@ -80,7 +83,7 @@ void apply_version_edits(NodePlanner& planner, const History& history, const Sql
         }
         if (history.deletes_missing() || history.has_deletion_rows)
             refuse_wipe(planner, history.guard, versions.key, lost, lost_rows, versions.current());
-        apply_edits(planner, versions.edited(), staged);
+        apply_edits(planner, versions.edited(), staged.table);
     });
 }
 

@@ -12,6 +12,7 @@ void count_first_versions(NodePlanner& planner, const History& history, Fact ins
 
 // Checks and applies a query of edits, which also has `_tm_was_open`: whether the stored row was a current version.
 void apply_version_edits(NodePlanner& planner, const History& history, const Sql& edits);
+void apply_version_edits(NodePlanner& planner, const History& history, const Staged& staged);
 
 // The payload of the entry `row`, or NULLs for a deletion.
 Sql stored_payload(const History& history, const Sql& row);

@@ -13,6 +13,10 @@ Columns Versions::entry_columns() const {
     return key + payload() + Columns{time_column(), deleted_column()};
 }
 
+Columns Versions::moment() const {
+    return key + Columns{time_column()};
+}
+
 Columns Versions::stamps() const {
     return is_hidden ? Columns{opened_column(), closed_column()} : Columns{};
 }

@@ -22,6 +22,7 @@ struct Versions {
 
     [[nodiscard]] Columns payload() const;        // Values and carried.
     [[nodiscard]] Columns entry_columns() const;  // Key, payload, `_tm_time` and `_tm_deleted`.
+    [[nodiscard]] Columns moment() const;         // Key and `_tm_time`.
     [[nodiscard]] Columns stamps() const;
     [[nodiscard]] EditedTable edited() const;
 
