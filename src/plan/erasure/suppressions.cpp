@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "plan/columns.h"
+#include "plan/objects/published_name.h"
 #include "plan/reading/source.h"
 #include "sql/tokens.h"
 
@@ -38,12 +39,38 @@ std::string with_present_names(const NodePlanner& planner, const std::string& ex
     return text + expression.substr(copied);
 }
 
-// The ledger takes the new names, so that the setting can be removed.
-std::set<std::string> follow_renames(NodePlanner& planner, const Columns& columns) {
-    std::set<std::string> expressions;
+bool binds(const NodePlanner& planner, const std::string& expression, const Columns& columns) {
+    const Sql trial = sql("SELECT {text} FROM {rows} AS r",
+                          {{"text", Sql::verbatim(expression)}, {"rows", stand_in(planner.dialect, columns)}});
+    return !planner.planning.catalog.describe(trial).error;
+}
+
+// Rows that no longer have the key's columns cannot bring it back, unless those have only been given other names.
+void refuse_hidden_rename(const NodePlanner& planner, const std::string& expression, const Columns& columns) {
+    const Description stored =
+        planner.planning.catalog.columns_of(published_name(planner.planning, lower(planner.node.name)));
+    const Columns added = stored.error ? Columns{} : without(columns, stored.columns);
+    if (added.empty()) return;
+    throw Refusal(
+        fmt::format(
+            "keys were erased from {} by {}, which it no longer has, and the new column '{}' may bring them back",
+            planner.node.name, expression, added.front().name.name),
+        "if a column was renamed, say so with `renamed_columns: {new: old}`; if it was removed, run once "
+        "before adding others");
+}
+
+// Each expression that keys were erased by, and whether it holds over these columns. The ledger takes new names, so
+// that the setting can be removed, and notes columns that have left, so that they are asked about only once.
+std::map<std::string, bool> present_expressions(NodePlanner& planner, const Columns& columns) {
+    constexpr std::string_view left = " /* removed */";
+    std::map<std::string, bool> expressions;
     for (const std::string& stored : planner.record.suppressed) {
-        const std::string present = with_present_names(planner, stored, columns);
-        expressions.insert(present);
+        const bool had_left = stored.ends_with(left);
+        std::string present = with_present_names(planner, replace_all(stored, left, ""), columns);
+        const bool holds = binds(planner, present, columns);
+        if (!holds && !had_left) refuse_hidden_rename(planner, present, columns);
+        if (!holds) present += left;
+        expressions[present] = holds;
         if (present == stored) continue;
         const Sql is_old = sql("key_expression = {old}", {{"old", Sql::literal(stored)}});
         planner.deployment.record(
@@ -54,9 +81,9 @@ std::set<std::string> follow_renames(NodePlanner& planner, const Columns& column
 }
 
 // A script cannot leave out a key that was erased later by other columns than the node's own key.
-void refuse_unforeseen(NodePlanner& planner, const std::set<std::string>& foreseen) {
-    const auto matches = each(std::vector(foreseen.begin(), foreseen.end()), [](const std::string& expression) {
-        return sql("key_expression = {expression}", {{"expression", Sql::literal(expression)}});
+void refuse_unforeseen(NodePlanner& planner, const std::map<std::string, bool>& foreseen) {
+    const auto matches = each(foreseen, [](const auto& expression) {
+        return sql("key_expression = {expression}", {{"expression", Sql::literal(expression.first)}});
     });
     planner.steps.refuse(
         sql("key_expression"),
@@ -94,18 +121,13 @@ Sql is_unerased_key(const NodePlanner& planner, const Entity& entity, const Sql&
 
 Sql is_unerased_row(NodePlanner& planner, const Columns& columns, const Columns& key) {
     if (planner.dialect.traits().is_offline) return {};
-    std::set<std::string> expressions = follow_renames(planner, columns);
+    std::map<std::string, bool> expressions = present_expressions(planner, columns);
     if (planner.planning.request.is_for_scripts && !key.empty())
-        expressions.insert(key_text_of(planner.dialect, key).text());
+        expressions[key_text_of(planner.dialect, key).text()] = true;
     if (planner.planning.request.is_for_scripts && !planner.node.is_view()) refuse_unforeseen(planner, expressions);
     std::vector<Sql> conditions;
-    for (const std::string& expression : expressions) {
-        const Sql text = Sql::verbatim(expression);
-        // Rows that no longer have the key's columns cannot bring it back.
-        const Sql trial =
-            sql("SELECT {text} FROM {rows} AS r", {{"text", text}, {"rows", stand_in(planner.dialect, columns)}});
-        if (!planner.planning.catalog.describe(trial).error)
-            conditions.push_back(is_unlisted(planner, planner.id, expression, text));
+    for (const auto& [expression, holds] : expressions) {
+        if (holds) conditions.push_back(is_unlisted(planner, planner.id, expression, Sql::verbatim(expression)));
     }
     return Sql::join(conditions, " AND ");
 }
