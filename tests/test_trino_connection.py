@@ -2,13 +2,14 @@
 
 import itertools
 import signal
+import threading
 import time
 import uuid
 from contextlib import suppress
 
 import pytest
 
-from harness.gateway import Fault, gateway
+from harness.gateway import Fault, gateway, watching
 from harness.program import PATIENCE_SECONDS
 from harness.server import HOST, free_port
 from harness.trino import PASSWORD, TrinoError, make_certificate
@@ -226,6 +227,28 @@ def test_a_holder_on_another_machine_is_dead_once_its_lease_runs_out(trino_proje
     assert "far away" in trino_project.command("run", "--lock-timeout", "0").expect(1).output
     ask(trino_project, "UPDATE tidemark.lease SET expires = now()")
     trino_project.run("--lock-timeout", "0")
+
+
+def test_a_run_that_loses_its_lease_stops_before_it_writes(trino_project):
+    write_model(trino_project, "SELECT 1 AS n")
+    trino_project.run()
+    write_model(trino_project, "SELECT 2 AS n")
+    has_ended = threading.Event()
+
+    def stall(statement):
+        """Until the next renewal finds the lease gone."""
+        if "SELECT 2 AS n" in statement and "LIMIT 0" not in statement:
+            ask(trino_project, "UPDATE tidemark.lease SET expires = taken")
+            has_ended.wait(PATIENCE_SECONDS)
+            return Fault(0)
+        return None
+
+    with watching(trino_project, stall):
+        assert "lease on the warehouse could not be renewed" in trino_project.command("run").expect(1).output
+        has_ended.set()
+    assert trino_project.sql_as_written("SELECT n FROM dw.numbers") == [("1",)]
+    trino_project.run("--lock-timeout", "0")
+    assert trino_project.sql_as_written("SELECT n FROM dw.numbers") == [("2",)]
 
 
 def test_a_foreign_table_named_lease_is_left_alone(trino_project):
