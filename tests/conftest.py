@@ -18,7 +18,7 @@ from harness.trino import TrinoServer
 
 # The other files that ask for `project` are about transactions, or write SQL that only the other engines take.
 SUITS_TRINO = {"test_scripts", "test_history_model", "test_models_model", "test_formats", "test_init_from",
-               "test_history_command", "test_report"}
+               "test_history_command", "test_report", "test_incremental_queries"}
 
 
 def pytest_addoption(parser):

@@ -9,8 +9,9 @@ COLUMNS = ("k", "g", "t", "v")
 class Queries:
     """`tables` are relations with those columns. `column` is the one that most queries should keep traceable."""
 
-    def __init__(self, rng: random.Random, tables: Sequence[str], column: str) -> None:
+    def __init__(self, rng: random.Random, tables: Sequence[str], column: str, engine: str) -> None:
         self.rng = rng
+        self.is_trino = engine == "trino"
         self.tables = tables
         self.column = column
         self.names = 0
@@ -30,7 +31,8 @@ class Queries:
 
     def time(self, value: str) -> str:
         floors = ["CAST({} AS DATE)", "date_trunc('day', {})", "date_trunc('month', {})", "date_trunc('week', {})"]
-        return self.rng.choice(["{}"] * 5 + floors + ["{} + INTERVAL '20 hours'"]).format(value)
+        later = ("CAST({} AS TIMESTAMP)" if self.is_trino else "{}") + " + INTERVAL '20 hours'"
+        return self.rng.choice(["{}"] * 5 + floors + [later]).format(value)
 
     def condition(self, alias: str) -> str:
         return self.rng.choice(["TRUE", "TRUE", "{0}.v % 3 <> 0", "{0}.g IS NULL OR {0}.v > 20"]).format(alias)
@@ -49,7 +51,8 @@ class Queries:
                 f"FROM {self.relation(depth)} AS a WHERE {self.condition('a')}")
 
     def star(self, depth: int) -> str:
-        return self.rng.choice(["SELECT * FROM {} AS a", "SELECT a.k, a.g, a.t, a.v FROM {} AS a(g, k)",
+        swapped = "a(g, k, t, v)" if self.is_trino else "a(g, k)"
+        return self.rng.choice(["SELECT * FROM {} AS a", "SELECT a.k, a.g, a.t, a.v FROM {} AS " + swapped,
                                 "SELECT a.* FROM {} AS a"]).format(self.relation(depth))
 
     def join(self, depth: int) -> str:
@@ -79,7 +82,8 @@ class Queries:
         by = self.some_column()
         group = self.time("a.t") if by == "t" else f"a.{by}"
         columns = ", ".join(f"{group if name == by else f'min(a.{name})'} AS {name}" for name in "kgt")
-        grouping = self.rng.choice([group] * 5 + [f"ROLLUP ({group})", f"{group} HAVING count(*) > 1"])
+        rollup = group if self.is_trino and group != f"a.{by}" else f"ROLLUP ({group})"
+        grouping = self.rng.choice([group] * 5 + [rollup, f"{group} HAVING count(*) > 1"])
         return f"SELECT {columns}, CAST(sum(v) AS INT) AS v FROM {self.relation(depth)} AS a GROUP BY {grouping}"
 
     def set_operation(self, depth: int) -> str:
@@ -113,6 +117,6 @@ class Queries:
 
     def distinct(self, depth: int) -> str:
         by = self.some_column()
-        return self.rng.choice([f"SELECT DISTINCT k, g, {self.time('t')} AS t, v % 2 AS v FROM {{}} AS a",
-                                f"SELECT DISTINCT ON ({by}) * FROM {{}} AS a ORDER BY {by}, v, k, g, t"]
-                               ).format(self.relation(depth))
+        plain = f"SELECT DISTINCT k, g, {self.time('t')} AS t, v % 2 AS v FROM {{}} AS a"
+        first = plain if self.is_trino else f"SELECT DISTINCT ON ({by}) * FROM {{}} AS a ORDER BY {by}, v, k, g, t"
+        return self.rng.choice([plain, first]).format(self.relation(depth))

@@ -15,7 +15,6 @@ from harness.shorthand import declare_entity, define_table, map_table
 from random_queries import Queries
 
 SEEDS = range(int(os.environ.get("INCREMENTAL_SEEDS", 1)))
-PARTITIONED = 24
 FED = ("merged", "appended", "parted", "history", "thing", "landed")
 TABLES = ["merged", "merged", "appended", "parted", "landed",
           "(SELECT k, g, t, v FROM history WHERE valid_to IS NULL)", "(SELECT k, g, t, v FROM history)",
@@ -78,16 +77,20 @@ class Warehouse:
         for number in range(3):
             self.model(f"shared{number}", "", self.query(rng.choice("kgt"), depth=1))
             self.tables.append(f"shared{number}")
-        counts = {self.partitioned: PARTITIONED, self.following_merge: 6, self.remembering: 6, self.entity: 4}
+        some = 2 if project.engine == "trino" else 6
+        self.partitioned_names = [f"partitioned{number}" for number in range(4 * some)]
+        counts = {self.partitioned: 4 * some, self.following_merge: some, self.remembering: some, self.entity: 4}
         for declare, count in counts.items():
             for number in range(count):
                 declare(f"{declare.__name__}{number}")
 
     def model(self, name, settings, query):
-        self.project.write(f"models/{name}.sql", f"DEFINE MART {name} {{{settings}}}\nAS (\n{query}\n)\n")
+        text = f"DEFINE MART {name} {{{settings}}}\nAS (\n{self.project.spelled(query)}\n)\n"
+        self.project.write(f"models/{name}.sql", text)
 
     def query(self, column, depth=2):
-        return Queries(self.rng, self.rng.sample(self.tables, 2), column).query(self.rng.choice([1, 1, depth]))
+        queries = Queries(self.rng, self.rng.sample(self.tables, 2), column, self.project.engine)
+        return queries.query(self.rng.choice([1, 1, depth]))
 
     def declare_inputs(self):
         for name, settings in {"merged": "strategy: merge, primary_key: k, on_missing: delete",
@@ -163,7 +166,9 @@ class Warehouse:
     def assert_equal(self, names):
         differences = [f"SELECT '{name}' FROM (SELECT * FROM {one} EXCEPT ALL SELECT * FROM {other}) AS d"
                        for name in names for one, other in (self.pairs[name], self.pairs[name][::-1])]
-        wrong = sorted({name for name, in self.project.sql(" UNION ALL ".join(differences))})
+        # Trino cannot plan them all as one query.
+        queries = differences if self.project.engine == "trino" else [" UNION ALL ".join(differences)]
+        wrong = sorted({name for query in queries for name, in self.project.sql(query)})
         files = [file for name in wrong for file in sorted(self.project.folder.glob(f"m*/{name}[._]*"))]
         assert not wrong, "\n".join(file.read_text() for file in files)
 
@@ -187,7 +192,7 @@ def run_all(rng, warehouse):
 def fail_some(rng, warehouse):
     """The loads write, and are then undone by a test. One that is undone must not count as having seen anything."""
     project = warehouse.project
-    names = [f"partitioned{number}" for number in rng.sample(range(PARTITIONED), 6)]
+    names = rng.sample(warehouse.partitioned_names, 6)
     files = {f"models/{name}.sql": project.read(f"models/{name}.sql") for name in names}
     for path in files:
         project.edit(path, SHRINKS, SHRINKS + ", tests: {expression: 1 = 0}")
@@ -201,7 +206,7 @@ def run_scripts(rng, warehouse):
     """A script changes an input without logging how."""
     project = warehouse.project
     build_and_set_up(project)
-    names = [*rng.sample(FED[:-1], 2), *(f"partitioned{number}" for number in rng.sample(range(PARTITIONED), 3))]
+    names = [*rng.sample(FED[:-1], 2), *rng.sample(warehouse.partitioned_names, 3)]
     paths = [path for path in running_order(project) if path.split("/")[-1].removesuffix(".sql") in names]
     assert len(paths) == len(names)
     for path in paths:

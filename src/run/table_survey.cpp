@@ -1,7 +1,6 @@
 #include "run/table_survey.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/text.h"
@@ -53,46 +52,49 @@ TableSurvey::TableSurvey(const Workspace& workspace, const Dialect& dialect, con
         }
     }
     for (const Entity& entity : workspace.project.entities) {
-        for (const MappedTable& mapped : entity.tables) {
-            const std::vector<std::string> name = stored_name(workspace.graph, mapped);
-            const std::optional<TableName> table = in_two_parts(name);
-            if (!table) continue;
-            std::optional<Located> storage;
-            mappings_.push_back({*table, &mapped,
-                                 binding_query(dialect, expressions_of(mapped, storage), dotted(name),
-                                               {name_parts(mapped.table.text).back()})});
-        }
+        for (const MappedTable& mapped : entity.tables) add_mapping(workspace.graph, mapped);
     }
+}
+
+void TableSurvey::add_mapping(const Graph& graph, const MappedTable& mapped) {
+    const std::vector<std::string> name = stored_name(graph, mapped);
+    const std::optional<TableName> table = in_two_parts(name);
+    if (!table) return;
+    std::optional<Located> storage;
+    const Identifier alias{name_parts(mapped.table.text).back()};
+    const std::vector<const Located*> expressions = expressions_of(mapped, storage);
+    mappings_.push_back(
+        {*table, &mapped, binding_query(*dialect_, expressions, dotted(name), alias), std::ssize(expressions)});
+}
+
+bool TableSurvey::awaits_types(const Mapping& mapping) const {
+    const auto table = known_.find(mapping.table);
+    std::optional<Located> storage;
+    return !mapping.is_asked && table != known_.end() &&
+           !are_bare_columns(expressions_of(*mapping.mapped, storage), table->second.columns);
 }
 
 // The others may turn out to have no changes, so they are not all asked about at once.
 void TableSurvey::read_types(Connection& connection, Mapping& wanted) {
     constexpr std::size_t most_at_once = 50;
-    if (!wanted.is_asked && !own_.empty()) read_columns(connection, std::exchange(own_, {}));
-    std::vector<std::pair<Mapping*, std::ptrdiff_t>> widths;
-    std::vector<Sql> queries;
-    const auto add = [&](Mapping& mapping) {
-        const auto table = known_.find(mapping.table);
-        std::optional<Located> storage;
-        const std::vector<const Located*> expressions = expressions_of(*mapping.mapped, storage);
-        if (mapping.is_asked || table == known_.end() || are_bare_columns(expressions, table->second.columns)) return;
-        mapping.is_asked = true;
-        widths.emplace_back(&mapping, std::ssize(expressions));
-        queries.push_back(subquery(mapping.query));
-    };
-    add(wanted);
-    if (queries.empty()) return;
-    for (auto other = mappings_.begin(); other != mappings_.end() && queries.size() < most_at_once; ++other)
-        add(*other);
+    if (!own_.empty()) read_columns(connection, std::exchange(own_, {}));
+    std::vector<Mapping*> some{&wanted};
+    for (Mapping& other : mappings_) {
+        if (&other != &wanted && some.size() < most_at_once && awaits_types(other)) some.push_back(&other);
+    }
+    std::ptrdiff_t width = 0;
+    for (Mapping* mapping : some) {
+        mapping->is_asked = true;
+        width += mapping->width;
+    }
+    const auto queries = each(some, [](const Mapping* mapping) { return subquery(mapping->query); });
     try {
         const Columns all = connection.describe(sql("SELECT * FROM {queries}", {{"queries", commas(queries)}}));
-        if (std::ssize(all) != std::transform_reduce(widths.begin(), widths.end(), std::ptrdiff_t{0}, std::plus(),
-                                                     [](const auto& one) { return one.second; }))
-            return;
+        if (std::ssize(all) != width) return;
         auto first = all.begin();
-        for (const auto& [mapping, width] : widths) {
-            mapping->types.emplace(first, first + width);
-            first += width;
+        for (Mapping* mapping : some) {
+            mapping->types.emplace(first, first + mapping->width);
+            first += mapping->width;
         }
     } catch (const DatabaseError&) {
         // Each is then asked about alone, which shows whose mistake it is.
@@ -105,7 +107,7 @@ std::optional<Columns> TableSurvey::describe(Connection& connection, const Sql& 
     const auto found =
         std::find_if(mappings_.begin(), mappings_.end(), [&](const Mapping& one) { return one.query == query; });
     if (found == mappings_.end()) return {};
-    read_types(connection, *found);
+    if (awaits_types(*found)) read_types(connection, *found);
     return found->types;
 }
 

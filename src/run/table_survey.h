@@ -36,10 +36,13 @@ private:
         TableName table;
         const MappedTable* mapped;
         Sql query;
+        std::ptrdiff_t width;  // The number of its expressions.
         bool is_asked = false;
         std::optional<Columns> types{};
     };
 
+    void add_mapping(const Graph& graph, const MappedTable& mapped);
+    [[nodiscard]] bool awaits_types(const Mapping& mapping) const;
     void read_types(Connection& connection, Mapping& wanted);
     std::vector<TableName> read_columns(Connection& connection, const std::set<TableName>& tables);
     void read_stamps(Connection& connection, const std::vector<TableName>& tables);

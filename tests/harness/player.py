@@ -66,6 +66,9 @@ class Player:
     def do_connection(self, argument: str, body: str) -> None:
         self._project.configure(**yaml.safe_load(argument or body))
 
+    def do_alone(self, *_: str) -> None:
+        self._project.wait_until_alone()
+
     def do_env(self, argument: str, _: str) -> None:
         name, value = argument.split("=", 1)
         self._project.env[name] = value

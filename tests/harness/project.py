@@ -118,6 +118,7 @@ class TrinoProject(Project):
         self.server = server
         self.catalog = catalog
         super().__init__(folder, "trino", server.connection_settings(catalog))
+        self.wait_until_alone = self._cleanup.enter_context(server.shared_use())
 
     def spelled(self, query: str) -> str:
         return trino_spelling.query(query)

@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
@@ -25,6 +25,12 @@ from harness.server import HOST, USER, free_port
 CATALOGS = tuple(f"lake{number}" for number in range(4))
 PASSWORD = "s3cret of the tests"
 
+# By default every statement of the last 15 minutes is remembered, and the tests' would fill the heap.
+SHORT_MEMORY = """
+query.max-history=300
+query.min-expire-age=30s
+task.info.max-age=10s
+"""
 # For many statements on a few rows each.
 SMALL_STATEMENTS = """
 task.concurrency=1
@@ -34,9 +40,6 @@ task.scale-writers.enabled=false
 scale-writers=false
 query.max-hash-partition-count=1
 query.min-hash-partition-count=1
-query.max-history=300
-query.min-expire-age=30s
-task.info.max-age=10s
 optimizer.join-reordering-strategy=NONE
 enable-dynamic-filtering=false
 """
@@ -158,6 +161,20 @@ class TrinoServer:
                     return
             time.sleep(0.2)
 
+    @contextmanager
+    def shared_use(self) -> Iterator[Callable[[], None]]:
+        """Gives a function that waits for the other tests to end, and keeps new ones out for the rest of the block."""
+        with open(self.folder / "use.lock", "w") as use, open(self.folder / "door.lock", "w") as door:
+            def wait_until_alone() -> None:
+                fcntl.flock(use, fcntl.LOCK_UN)
+                fcntl.flock(door, fcntl.LOCK_EX)
+                fcntl.flock(use, fcntl.LOCK_EX)
+
+            fcntl.flock(door, fcntl.LOCK_EX)
+            fcntl.flock(use, fcntl.LOCK_SH)
+            fcntl.flock(door, fcntl.LOCK_UN)
+            yield wait_until_alone
+
     def _empty(self, catalog: str) -> None:
         for schema in (self.folder / catalog).iterdir():
             shutil.rmtree(schema) if schema.is_dir() else schema.unlink()
@@ -178,11 +195,12 @@ class TrinoServer:
                               env={**os.environ, "TRINO_DIR": str(self.folder), **variables})
 
     def _write_settings(self, tls_port: int, jvm: str) -> None:
-        files = {"jvm.config": jvm}
-        # A cluster keeps Trino's own settings, and its nodes could not share the one port for TLS.
+        files = {"jvm.config": jvm, "config.properties": ""}
+        # A cluster plans as Trino does by default, and its nodes could not share the one port for TLS.
         if TRINO_WORKERS == "0":
             files.update(self._login_settings(tls_port))
             files["config.properties"] += SMALL_STATEMENTS
+        files["config.properties"] += SHORT_MEMORY
         for catalog in CATALOGS:
             (self.folder / catalog).mkdir(exist_ok=True)
             files[f"catalog/{catalog}.properties"] = (

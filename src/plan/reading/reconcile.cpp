@@ -9,9 +9,16 @@
 namespace tidemark {
 namespace {
 
+Column cursor_column(const Read& read) {
+    return {{"_tm_cursor"}, *read.cursor_type};
+}
+
+Columns seen_key(const Read& read) {
+    return {{{"_tm_identity"}, Type::integer()}, cursor_column(read)};
+}
+
 Columns seen_columns(const Read& read) {
-    return {
-        {{"_tm_identity"}, Type::integer()}, {{"_tm_cursor"}, *read.cursor_type}, {{"_tm_copies"}, Type::integer()}};
+    return seen_key(read) + Columns{{{"_tm_copies"}, Type::integer()}};
 }
 
 Sql identity_of(const Dialect& dialect, const Read& read) {
@@ -69,56 +76,55 @@ public:
         };
         steps.branch(
             position_.start, [&] { steps.branch(position_.reconciling, whole_source, window_only); }, window_alone);
-        return {window_, source_rows_, [self = *this] {
-                    StepBuilder& steps = self.planner_->steps;
-                    steps.branch(
-                        self.position_.start,
-                        [&] { steps.branch(self.unseen_rows_, [&] { self.note_differences(); }); },
-                        [&] { self.note_all(); });
-                }};
+        return {window_, source_rows_, [self = *this] { self.note_window(); }};
     }
 
-    // One table takes the window, the rows to read again and, where one of those is gone, its identity. What is noted
-    // as seen is then worked out from that table, so that it is never more than was read.
+    // What is noted as seen is worked out from the one scratch table, so that it is never more than was read.
     Reconciled find_at_once() {
-        StepBuilder& steps = planner_->steps;
-        const Dialect& dialect = planner_->dialect;
-        const Sql looks_behind = sql("{reconciling} AND {start} IS NOT NULL",
-                                     {{"reconciling", position_.reconciling}, {"start", position_.start}});
-        const Sql unseen =
-            differences(identities(dialect, *read_, subquery(rows_where(*read_, {}))), seen_, looks_behind);
-        const Sql read =
-            steps
-                .stage("window", sql(R"(
-            SELECT w.*, {no_identity} AS _tm_again FROM {window} AS w
-            UNION ALL
-            SELECT {columns}, u._tm_identity
-            FROM (SELECT {alias}.*, {identity} AS _tm_identity FROM {behind} AS {alias}) AS b
-            RIGHT JOIN (
-                SELECT _tm_identity, max(_tm_before - _tm_copies) > 0 AS _tm_has_lost FROM {unseen} AS d GROUP BY _tm_identity
-            ) AS u ON b._tm_identity = u._tm_identity
-            WHERE b._tm_identity IS NOT NULL OR u._tm_has_lost)",
-                                     {{"no_identity", dialect.null(Type::integer())},
-                                      {"window", subquery(window_rows(*read_, position_))},
-                                      {"columns", listed(read_->needed + Columns{seen_columns(*read_)[1]}, sql("b"))},
-                                      {"alias", read_->source.alias},
-                                      {"identity", identity_of(dialect, *read_)},
-                                      {"behind", subquery(rows_behind({}))},
-                                      {"unseen", subquery(unseen)}}))
-                .table;
+        const Sql read = planner_->steps.stage("window", window_and_rows_again()).table;
         const Sql window = sql("(SELECT {columns} FROM {read} AS r WHERE _tm_again IS NULL OR _tm_cursor IS NOT NULL)",
-                               {{"columns", listed(read_->needed + Columns{seen_columns(*read_)[1]})}, {"read", read}});
+                               {{"columns", listed(window_columns())}, {"read", read}});
         const Sql was_read = sql(R"(
             {start} IS NULL OR _tm_cursor >= {start}
             OR ({reconciling} AND _tm_identity IN (SELECT _tm_again FROM {read} AS r WHERE _tm_again IS NOT NULL)))",
                                  {{"start", position_.start}, {"reconciling", position_.reconciling}, {"read", read}});
-        steps.define(unseen_,
-                     subquery(differences(identities(dialect, *read_, window), where(seen_, was_read), boolean(true))));
+        const Sql unseen =
+            differences(identities(planner_->dialect, *read_, window), where(seen_, was_read), boolean(true));
+        planner_->steps.define(unseen_, subquery(unseen));
         sum_up();
         return {window, source_rows_, [self = *this] { self.note_differences(); }};
     }
 
 private:
+    [[nodiscard]] Columns window_columns() const { return read_->needed + Columns{cursor_column(*read_)}; }
+
+    // A row that is read again has its identity as `_tm_again`. An identity that has lost a row, and has none to read
+    // again, gets a row with nothing else.
+    [[nodiscard]] Sql window_and_rows_again() const {
+        const Dialect& dialect = planner_->dialect;
+        const Sql looks_behind = sql("{reconciling} AND {start} IS NOT NULL",
+                                     {{"reconciling", position_.reconciling}, {"start", position_.start}});
+        const Sql all = identities(dialect, *read_, subquery(rows_where(*read_, {})));
+        return sql(R"(
+            SELECT w.*, {no_identity} AS _tm_again FROM {window} AS w
+            UNION ALL
+            SELECT {columns}, u._tm_identity
+            FROM (SELECT {alias}.*, {identity} AS _tm_identity FROM {behind} AS {alias}) AS b
+            RIGHT JOIN (
+                SELECT _tm_identity, max(_tm_before - _tm_copies) > 0 AS _tm_has_lost
+                FROM {unseen} AS d
+                GROUP BY _tm_identity
+            ) AS u ON b._tm_identity = u._tm_identity
+            WHERE b._tm_identity IS NOT NULL OR u._tm_has_lost)",
+                   {{"no_identity", dialect.null(Type::integer())},
+                    {"window", subquery(window_rows(*read_, position_))},
+                    {"columns", listed(window_columns(), sql("b"))},
+                    {"alias", read_->source.alias},
+                    {"identity", identity_of(dialect, *read_)},
+                    {"behind", subquery(rows_behind({}))},
+                    {"unseen", subquery(differences(all, seen_, looks_behind))}});
+    }
+
     void compare(const Sql& rows, const Sql& scope) {
         const Staged found =
             planner_->steps.stage("unseen", differences(identities(planner_->dialect, *read_, rows), seen_, scope));
@@ -134,7 +140,8 @@ private:
                 {{"start", position_.start}}));
         const Fact rows = totals.count("source_rows", sql(R"(
             CASE WHEN {reconciling}
-                 THEN (SELECT coalesce(sum(_tm_copies), 0) FROM {seen} WHERE {reconciling}) + coalesce(sum(_tm_copies - _tm_before), 0)
+                 THEN (SELECT coalesce(sum(_tm_copies), 0) FROM {seen} WHERE {reconciling})
+                      + coalesce(sum(_tm_copies - _tm_before), 0)
             END)",
                                                           {{"reconciling", position_.reconciling}, {"seen", seen_}}));
         totals.take(sql("FROM {unseen} AS u", {{"unseen", unseen_}}));
@@ -150,11 +157,18 @@ private:
         return rows_where(*read_, all_of({is_behind, condition}));
     }
 
+    void note_window() const {
+        StepBuilder& steps = planner_->steps;
+        const auto update = [&] { steps.branch(unseen_rows_, [&] { note_differences(); }); };
+        steps.branch(position_.start, update, [&] { note_all(); });
+    }
+
     // Rows that are gone stay noted until a reconciling run has read their identity again.
     void note_differences() const {
         const Columns columns = seen_columns(*read_);
         const Sql edits = sql(R"(
-            SELECT CASE WHEN _tm_before = 0 THEN {insert} WHEN _tm_copies = 0 THEN {delete} ELSE {update} END AS _tm_edit,
+            SELECT CASE WHEN _tm_before = 0 THEN {insert} WHEN _tm_copies = 0 THEN {delete}
+                        ELSE {update} END AS _tm_edit,
                    {columns}
             FROM {unseen} AS u
             WHERE _tm_copies > 0 OR {reconciling})",
@@ -164,7 +178,7 @@ private:
                                {"columns", listed(columns)},
                                {"unseen", unseen_},
                                {"reconciling", position_.reconciling}});
-        write_edits(*planner_, {seen_, {columns[0], columns[1]}, columns}, subquery(edits));
+        write_edits(*planner_, {seen_, seen_key(*read_), columns}, subquery(edits));
     }
 
     void note_all() const {
@@ -203,10 +217,10 @@ Reconciled reconcile(NodePlanner& planner, const Read& read, const ReadPosition&
 }
 
 TableName keep_seen_rows(NodePlanner& planner, const Read& read) {
-    const Columns columns = seen_columns(read);
     TableName seen = planner.own_table("seen", read.mark_name);
     if (read.reading.reconcile.when != Reconcile::When::Never) {
-        planner.deployment.table({seen, columns, Keeping::Disposable, Drift::Replace, {columns[1]}});
+        planner.deployment.table(
+            {seen, seen_columns(read), Keeping::Disposable, Drift::Replace, {cursor_column(read)}});
     }
     return seen;
 }

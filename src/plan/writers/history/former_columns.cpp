@@ -51,7 +51,9 @@ Sql with_former_starts(const Versions& versions, const Sql& timeline, const Sql&
     if (starts.empty()) return timeline;
     const Sql repeats = sql(R"(
         SELECT {columns}, s._tm_time, e._tm_deleted
-        FROM (SELECT t.*, lead(_tm_time) OVER (PARTITION BY {key} ORDER BY _tm_time) AS _tm_next FROM {timeline} AS t) AS e
+        FROM (
+            SELECT t.*, lead(_tm_time) OVER (PARTITION BY {key} ORDER BY _tm_time) AS _tm_next FROM {timeline} AS t
+        ) AS e
         JOIN {starts} AS s ON {same} AND s._tm_time > e._tm_time AND (e._tm_next IS NULL OR s._tm_time < e._tm_next))",
                             {{"columns", listed(versions.key + versions.payload(), sql("e"))},
                              {"key", listed(versions.key)},
