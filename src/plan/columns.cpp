@@ -108,6 +108,16 @@ Sql lacking_key(const Sql& rows, const Columns& key, const Sql& keys) {
                          {"absent", unmatched(key, sql("k"))}}));
 }
 
+Sql joinable(const Dialect& dialect, const Sql& rows, const Columns& columns) {
+    bool differs = false;
+    const auto items = each(columns, [&](const Column& column) {
+        const Sql value = dialect.joinable(column.name, column.type);
+        differs = differs || value != column.name;
+        return aliased(value, column.name);
+    });
+    return differs ? sql("(SELECT {items} FROM {rows} AS r)", {{"items", commas(items)}, {"rows", rows}}) : rows;
+}
+
 Sql where(const Sql& rows, const Sql& condition) {
     if (condition == boolean(true)) return rows;
     return sql("(SELECT * FROM {rows} AS r WHERE {condition})", {{"rows", rows}, {"condition", condition}});

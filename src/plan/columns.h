@@ -48,6 +48,9 @@ Sql shown(const Dialect& dialect, const Columns& columns, const Sql& row = {});
 Sql having_key(const Sql& rows, const Columns& key, const Sql& keys);
 Sql lacking_key(const Sql& rows, const Columns& key, const Sql& keys);
 
+// A relation with at least those columns of `rows`, for a join without an equality.
+Sql joinable(const Dialect& dialect, const Sql& rows, const Columns& columns);
+
 // A relation of the rows that meet the condition.
 Sql where(const Sql& rows, const Sql& condition);
 Sql is_empty(const Sql& rows);

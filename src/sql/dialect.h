@@ -133,6 +133,9 @@ public:
     // Rows of values under those column names, with the alias that must follow a relation.
     [[nodiscard]] virtual Sql literal_rows(const std::vector<std::vector<Sql>>& rows, const Identifier& alias,
                                            const std::vector<Identifier>& columns) const;
+    // The same value, in a form that can pass through a join without an equality, such as a subquery of one value
+    // makes.
+    [[nodiscard]] virtual Sql joinable(const Sql& value, const Type& /*type*/) const { return value; }
     // A query of `items`, and of each member of a list of texts as `member`, over the relation `rows`.
     [[nodiscard]] virtual Sql each_member(const Sql& items, const Sql& list, const Identifier& member,
                                           const Sql& rows) const;

@@ -231,6 +231,11 @@ public:
                    {{"items", items}, {"list", list}, {"member", member}, {"rows", rows}});
     }
 
+    // Trino 434 fails there on an array without elements if it comes straight from Parquet (trinodb/trino#20065).
+    [[nodiscard]] Sql joinable(const Sql& value, const Type& type) const override {
+        return spelling_of(type).starts_with("array") ? sql("transform({list}, m -> m)", {{"list", value}}) : value;
+    }
+
     [[nodiscard]] Sql without_members(const Sql& list, const std::vector<Sql>& unwanted) const override {
         return sql("nullif(filter({list}, member -> member NOT IN ({unwanted})), ARRAY[])",
                    {{"list", list}, {"unwanted", commas(unwanted)}});

@@ -20,14 +20,18 @@ Sql fresh_rows(const Dialect& dialect, const History& history, const Sql& rows, 
     const Sql compared = history.ingestion == Ingestion::Transactional ? history.redefined : boolean(true);
     const Sql replaces = all_of({compared, tie ? sql("NOT {outranked}", {{"outranked", outranks(t, r)}}) : Sql(),
                                  differ(dialect, versions.payload() + Columns{deleted_column()}, r, t)});
+    const auto side = [&](const Sql& entries) {
+        const Sql own = joinable(dialect, entries, versions.entry_columns());
+        return tie ? with_tie(own, *tie) : own;
+    };
     return sql(R"(
         SELECT {columns}
         FROM {rows} AS r
         LEFT JOIN {stored} AS t ON {same}
         WHERE t._tm_time IS NULL OR ({replaces}))",
                {{"columns", listed(versions.entry_columns(), r)},
-                {"rows", tie ? with_tie(rows, *tie) : rows},
-                {"stored", tie ? with_tie(stored, *tie) : stored},
+                {"rows", side(rows)},
+                {"stored", side(stored)},
                 {"same", same_key(versions.moment(), r, t)},
                 {"replaces", replaces}});
 }

@@ -38,14 +38,15 @@ Sql calendar_from(const Sql& offered, const TableName& known, Fact since) {
 }
 
 // What `stored` versions say that the copies held, for those still offered or for those dropped.
-Sql stored_copies(const Versions& versions, const Sql& stored, const Sql& calendar, Fact since, bool offered) {
+Sql stored_copies(const Dialect& dialect, const Versions& versions, const Sql& stored, const Sql& calendar, Fact since,
+                  bool offered) {
     return sql(R"(
         SELECT {columns}, c._tm_time, FALSE AS _tm_deleted
         FROM {stored} AS v
         JOIN {calendar} AS c ON c._tm_time >= v.{from} AND (v.{to} IS NULL OR c._tm_time < v.{to})
         WHERE c._tm_offered = {offered} AND (v.{to} IS NULL OR v.{to} > {since}))",
                {{"columns", listed(versions.key + versions.payload(), sql("v"))},
-                {"stored", stored},
+                {"stored", joinable(dialect, stored, versions.edited().columns)},
                 {"calendar", calendar},
                 {"from", versions.valid_from.name},
                 {"to", versions.valid_to.name},
@@ -78,8 +79,8 @@ void rewrite_from(NodePlanner& planner, const History& history, const Sql& recen
                             Survivors::OnePerTime);
     const Sql present =
         steps
-            .stage("present",
-                   union_all({select_entries(versions, read), stored_copies(versions, stored, calendar, since, false)}))
+            .stage("present", union_all({select_entries(versions, read),
+                                         stored_copies(planner.dialect, versions, stored, calendar, since, false)}))
             .table;
     const Sql earlier =
         sql("SELECT {key}, {since} FROM {stored} AS v WHERE {from} < {since} AND ({to} IS NULL OR {to} >= {since})",
@@ -96,7 +97,7 @@ void rewrite_from(NodePlanner& planner, const History& history, const Sql& recen
 Staged suspects_from(NodePlanner& planner, const History& history, const Sql& recent, const Sql& calendar, Fact since) {
     const Versions& versions = history.versions;
     const Comparison comparison{versions.key, versions.moment(), versions.values};
-    const Sql expected = subquery(stored_copies(versions, versions.table, calendar, since, true));
+    const Sql expected = subquery(stored_copies(planner.dialect, versions, versions.table, calendar, since, true));
     return stage_suspects(planner, history.contest(),
                           union_all({mismatched_keys(planner.dialect, comparison, recent, expected),
                                      recarried_keys(planner.dialect, versions, recent)}));
@@ -121,8 +122,8 @@ void record_presence(NodePlanner& planner, const History& history, const Sql& ro
                                      sql("FROM {unknown} AS u", {{"unknown", unknown}}));
     steps.branch(since, [&] {
         const Sql calendar = steps.stage_light("calendar", calendar_from(offered, known, since));
-        const Sql recent =
-            subquery(sql("SELECT * FROM {rows} AS r WHERE _tm_time >= {since}", {{"rows", rows}, {"since", since}}));
+        const Sql recent = where(joinable(planner.dialect, rows, versions.entry_columns() + history.unstored),
+                                 sql("_tm_time >= {since}", {{"since", since}}));
         const auto compare = [&] {
             const Staged suspects = suspects_from(planner, history, recent, calendar, since);
             steps.branch(suspects.rows, [&] {

@@ -21,7 +21,8 @@ Sql comes_from(Origin origin) {
 }
 
 // Each version gives two: its start, and a deletion at its end, which stands only where nothing else does.
-Sql rivals_of_versions(const Versions& versions, const Sql& held) {
+Sql rivals_of_versions(const Dialect& dialect, const Versions& versions, const Sql& held) {
+    const Columns columns = versions.edited().columns + Columns{{{"_tm_since"}, Type::timestamp()}};
     const Sql is_start = comes_from(Origin::Start);
     const auto payload = each(versions.payload(), [&](const Column& column) {
         return sql("CASE WHEN {is_start} THEN {name} END", {{"is_start", is_start}, {"name", column.name}});
@@ -37,7 +38,7 @@ Sql rivals_of_versions(const Versions& versions, const Sql& held) {
                 {"is_start", is_start},
                 {"from", versions.valid_from.name},
                 {"to", versions.valid_to.name},
-                {"held", held},
+                {"held", joinable(dialect, held, columns)},
                 {"start", code(Origin::Start)},
                 {"end", code(Origin::End)},
                 {"has_length", versions.has_length()}});
@@ -76,7 +77,7 @@ private:
         };
         const Sql repeats = within_spans(versions_, repeats_, placing_.spans, sql("r._tm_time >= s._tm_since"));
         return subquery(union_all({from(Origin::Read, placing_.entries), from(Origin::Repeat, subquery(repeats)),
-                                   rivals_of_versions(versions_, held_)}));
+                                   rivals_of_versions(planner_.dialect, versions_, held_)}));
     }
 
     // A relation of the one entry for each key and time, with further `items` over it and its rivals.

@@ -69,8 +69,8 @@ Sql edits_between(const Dialect& dialect, const Versions& versions, const Sql& w
          {"open", versions.is_open(h)},
          {"columns", commas({from_either(identity, w, h), listed(versions.payload() + Columns{versions.valid_to}, w),
                              stamped(versions, opened, column_of(w, versions.valid_to.name))})},
-         {"wanted", wanted},
-         {"held", held},
+         {"wanted", joinable(dialect, wanted, identity + versions.payload() + Columns{versions.valid_to})},
+         {"held", joinable(dialect, held, versions.edited().columns)},
          {"same", same_key(identity, w, h)}});
 }
 
