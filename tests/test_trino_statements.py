@@ -23,11 +23,11 @@ NODE_WRITE = re.compile(r'(?:MERGE|INSERT) INTO "\w+"\."(\w+?)(?:_[0-9a-f]{8}_\w
 TIMED = re.compile(r'"lease"|TABLE "tidemark"\."(nodes|marks)"')
 
 
-def statements_of_run(project, *arguments):
+def statements_of_run(project):
     """Without those that a run repeats as time passes."""
     sent = []
     with watching(project, sent.append):
-        project.run("--jobs", 1, *arguments)
+        project.run("--jobs", 1)
     return [statement for statement in sent if not TIMED.search(statement)]
 
 
@@ -69,6 +69,8 @@ def test_a_one_track_entity_takes_at_most_six_and_an_idle_project_a_constant_num
     assert len(by_node[None]) <= len(idle) + 4, by_node[None]
     values = " UNION ALL ".join(f"SELECT v FROM dw.view_{name} WHERE {name}_key = '1'" for name in MAPPINGS)
     assert trino_project.sql(f"{values} UNION ALL SELECT v FROM dw.reader WHERE log_key = '1'") == [("b",)] * 8
+    # Idle runs count too: two with one entity, and three with seven.
+    assert trino_project.sql("SELECT count(*) FROM tidemark.batch_history WHERE row_st = 'C'") == [("23",)]
 
 
 def test_a_change_log_is_written_only_for_a_dependant_that_is_left_behind(trino_project):
